@@ -1,0 +1,1 @@
+//! Runs the language-neutral conformance cases.

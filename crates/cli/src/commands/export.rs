@@ -1,0 +1,8 @@
+use crate::Outcome;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_args: Args) -> anyhow::Result<Outcome> {
+    anyhow::bail!("`export` is not built yet")
+}

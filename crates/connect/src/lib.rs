@@ -1,0 +1,1 @@
+//! The paced, paged Amazon Connect client.

@@ -1,0 +1,1 @@
+//! An Amazon Connect server for trying, testing and measuring.

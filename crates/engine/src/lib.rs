@@ -1,0 +1,1 @@
+//! Observe, decide and act: what makes Connect equal to a manifest.

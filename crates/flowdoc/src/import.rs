@@ -1,0 +1,1 @@
+//! Flow-language content from Connect or its console, read as a document.

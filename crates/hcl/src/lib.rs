@@ -1,0 +1,1 @@
+//! Contact flows in and out of Terraform.

@@ -1,0 +1,1 @@
+//! Tests and benchmarks on a real Kubernetes API server.
