@@ -1,0 +1,5 @@
+//! The catalog's data.
+
+use super::ActionSpec;
+
+pub(super) static GROUPS: &[&[ActionSpec]] = &[];

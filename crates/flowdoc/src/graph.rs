@@ -1,0 +1,44 @@
+//! A flow as a graph over the indices of its actions.
+
+use std::collections::HashMap;
+
+use crate::Content;
+
+pub(crate) struct Graph<'a> {
+    /// Where an id repeats, the first action that has it.
+    pub index: HashMap<&'a str, usize>,
+    pub start: Option<usize>,
+    /// For each action, the targets that exist, in the order of `Transitions::targets`.
+    pub edges: Vec<Vec<usize>>,
+}
+
+impl<'a> Graph<'a> {
+    pub fn of(content: &'a Content) -> Self {
+        let ids = content.actions.iter().map(|action| action.id.as_str());
+        let index: HashMap<_, _> = ids.enumerate().map(|(at, id)| (id, at)).rev().collect();
+        let edges = content.actions.iter().map(|action| {
+            action
+                .transitions
+                .targets()
+                .filter_map(|id| index.get(id).copied())
+                .collect()
+        });
+        Self {
+            start: index.get(content.start_action.as_str()).copied(),
+            edges: edges.collect(),
+            index,
+        }
+    }
+
+    /// Which actions a contact can get to, leaving only those for which `passes` holds.
+    pub fn reached(&self, passes: impl Fn(usize) -> bool) -> Vec<bool> {
+        let mut reached = vec![false; self.edges.len()];
+        let mut pending = Vec::from_iter(self.start);
+        while let Some(at) = pending.pop() {
+            if !std::mem::replace(&mut reached[at], true) && passes(at) {
+                pending.extend(&self.edges[at]);
+            }
+        }
+        reached
+    }
+}
