@@ -1,0 +1,5 @@
+# The controller is granted every resource that a file in this directory lists.
+- contactflows
+- contactflowmodules
+- contactflowmoduleversions
+- contactflowmodulealiases
