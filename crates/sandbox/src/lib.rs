@@ -15,7 +15,11 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
+use kube::ResourceExt;
+use kube::api::{Patch, PatchParams};
 use kube::config::Kubeconfig;
+use kube::runtime::wait::{Condition, conditions::is_crd_established};
 use parking_lot::Mutex;
 pub use tether::{Process, Tether};
 
@@ -145,6 +149,26 @@ impl Sandbox {
             .env("KUBECACHEDIR", self.directory().join("kubectl-cache"))
             .env("KUBERC", "off");
         command
+    }
+
+    /// Applies CRDs and returns when their kinds are served.
+    pub async fn install_crds(&self, definitions: &[CustomResourceDefinition]) -> Result<()> {
+        let api = kube::Api::<CustomResourceDefinition>::all(self.client()?);
+        let params = PatchParams::apply("connectflow");
+        let install = async |definition: &CustomResourceDefinition| {
+            let name = definition.name_any();
+            let mut stored = api.patch(&name, &params, &Patch::Apply(definition)).await?;
+            while !is_crd_established().matches_object(Some(&stored)) {
+                tokio::time::sleep(POLL).await;
+                stored = api.get(&name).await?;
+            }
+            anyhow::Ok(())
+        };
+        let all = futures::future::try_join_all(definitions.iter().map(|crd| install(crd)));
+        tokio::time::timeout(START_TIMEOUT, all)
+            .await
+            .context("the CRDs were not established")??;
+        Ok(())
     }
 
     /// Kills the API server. etcd keeps its objects.

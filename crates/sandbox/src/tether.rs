@@ -81,6 +81,10 @@ impl Process {
         self.0.id()
     }
 
+    pub fn wait(&mut self) -> io::Result<std::process::ExitStatus> {
+        self.0.wait()
+    }
+
     /// How the process ended, if it has.
     pub fn exit_status(&mut self) -> Option<std::process::ExitStatus> {
         self.0.try_wait().ok().flatten()

@@ -2,9 +2,11 @@
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use anyhow::{Context, Result, bail};
+
+use crate::{Tether, last_lines};
 
 /// conda-forge packages that are installed together, since each solve takes seconds.
 struct Bundle {
@@ -121,13 +123,13 @@ impl Bundle {
             .with_context(|| format!("cannot write to {}", cache.display()))?;
         lock.lock()?;
         if !complete.exists() {
-            self.install(&installer, &prefix, &lock)?;
+            self.install(&installer, &prefix)?;
             fs::write(complete, "")?;
         }
         Ok(prefix)
     }
 
-    fn install(&self, installer: &Path, prefix: &Path, lock: &File) -> Result<()> {
+    fn install(&self, installer: &Path, prefix: &Path) -> Result<()> {
         let packages = self.packages.join(" ");
         eprintln!(
             "Installing {packages} from conda-forge into {}",
@@ -136,21 +138,24 @@ impl Bundle {
         if prefix.exists() {
             fs::remove_dir_all(prefix)?;
         }
-        let output = Command::new(installer)
+        let mut command = Command::new(installer);
+        command
             .args(["create", "--yes", "--quiet", "--override-channels"])
             .args(["--channel", "conda-forge", "--prefix"])
             .arg(prefix)
             .args((!self.needs_dependencies).then_some("--no-deps"))
-            .args(self.packages)
-            // Should we be killed, the installer holds the lock until it too has ended.
-            .stdin(Stdio::from(lock.try_clone()?))
-            .output()
+            .args(self.packages);
+        let tether = Tether::new()?;
+        let log = tether.directory().join("installer.log");
+        let status = tether
+            .spawn(&mut command, &log)
+            .and_then(|mut process| process.wait())
             .with_context(|| format!("cannot run {}", installer.display()))?;
-        if !output.status.success() {
+        if !status.success() {
             bail!(
-                "{} could not install {packages}; put the programs on PATH instead. It said: {}",
+                "{} could not install {packages}; put the programs on PATH instead. It said:\n{}",
                 installer.display(),
-                String::from_utf8_lossy(&output.stderr).trim()
+                last_lines(&log, 5)
             );
         }
         Ok(())
