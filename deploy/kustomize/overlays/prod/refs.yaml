@@ -1,0 +1,7 @@
+# What the base's keys mean in prod. A key that is not here is looked up by name in the instance.
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: connectflow-refs
+data:
+  lambda.lookup: arn:aws:lambda:us-east-1:222222222222:function:appointment-lookup:live
