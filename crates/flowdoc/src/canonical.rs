@@ -112,10 +112,8 @@ impl Serialize for Document<'_> {
             FormatVersion::V0_2 => "0.2",
             FormatVersion::V0_3 => "0.3",
         };
-        let references = match self.complete {
-            true => doc.references(),
-            false => doc.content.behavioural_references(),
-        };
+        let metadata = doc.content.metadata.as_ref().filter(|_| self.complete);
+        let references = doc.content.references_with(metadata);
         let refs = references
             .keys()
             .sorted_by_cached_key(|key| key.token())

@@ -38,3 +38,54 @@ pub fn strings_at<'a>(map: &'a Map, path: &str) -> Vec<&'a str> {
             .collect()
     }
 }
+
+/// The keys and string values that pass `test`, each with its path.
+pub fn find_strings<'a>(map: &'a Map, test: &impl Fn(&str) -> bool) -> Vec<(String, &'a str)> {
+    let mut found = Vec::new();
+    for (key, value) in map {
+        if test(key) {
+            found.push((key.clone(), key.as_str()));
+        }
+        let below = find_in_value(value, test).into_iter();
+        found.extend(below.map(|(path, text)| (format!("{key}{path}"), text)));
+    }
+    found
+}
+
+// Paths are built on the way back up, so that a value without a match costs no allocation.
+fn find_in_value<'a>(value: &'a Value, test: &impl Fn(&str) -> bool) -> Vec<(String, &'a str)> {
+    match value {
+        Value::String(text) if test(text) => vec![(String::new(), text)],
+        Value::Array(items) => (items.iter().enumerate())
+            .flat_map(|(index, item)| {
+                let below = find_in_value(item, test).into_iter();
+                below.map(move |(path, text)| (format!("[{index}]{path}"), text))
+            })
+            .collect(),
+        Value::Object(map) => {
+            let below = find_strings(map, test).into_iter();
+            below
+                .map(|(path, text)| (format!(".{path}"), text))
+                .collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// Whether `value` is null, `[]` or `{}`.
+pub(crate) fn is_hollow(value: &Value) -> bool {
+    match value {
+        Value::Null => true,
+        Value::Array(items) => items.is_empty(),
+        Value::Object(map) => map.is_empty(),
+        _ => false,
+    }
+}
+
+/// A number as text: integers exactly, the rest as JavaScript prints them.
+pub(crate) fn number_text(number: &serde_json::Number) -> String {
+    match number.as_f64() {
+        Some(float) if number.is_f64() => ryu_js::Buffer::new().format(float).to_owned(),
+        _ => number.to_string(),
+    }
+}

@@ -2,16 +2,20 @@
 //!
 //! Every format (manifest, HCL, console export) is a view of one [`FlowDoc`]. Nothing here does I/O.
 
+pub mod behaviour;
 mod canonical;
 pub mod catalog;
 mod connect_type;
+pub mod designer;
 mod graph;
 pub mod import;
 pub mod json;
 pub mod layout;
+pub mod lint;
 mod model;
 mod parse;
 mod refs;
+mod render;
 
 pub use canonical::FormatVersion;
 pub use connect_type::ConnectType;
@@ -23,3 +27,4 @@ pub use parse::ParseError;
 pub use refs::{
     RefKey, RefKeyError, RefType, TOKEN_OPEN, contains_arn, is_json_path, is_slug, slug,
 };
+pub use render::{RenderError, materialize, render};

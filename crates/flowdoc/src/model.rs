@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use serde_json::Value;
 
-use crate::{ConnectType, RefKey, json};
+use crate::{ConnectType, RefKey, designer, json};
 
 pub type Map = serde_json::Map<String, Value>;
 
@@ -131,15 +131,9 @@ impl FlowDoc {
     ///
     /// A key that only `Settings` or the designer's data holds has no actions.
     pub fn references(&self) -> BTreeMap<RefKey, Vec<String>> {
-        let mut found = self.content.behavioural_references();
-        if let Some(metadata) = &self.content.metadata {
-            json::visit_strings(metadata, &mut |text| {
-                if let Some(key) = RefKey::from_token(text) {
-                    found.entry(key).or_default();
-                }
-            });
-        }
-        found
+        // A label that rendering would replace must not keep its old key alive.
+        self.content
+            .references_with(designer::in_step(&self.content).as_ref())
     }
 }
 
@@ -150,14 +144,18 @@ impl Content {
 
     /// As [`FlowDoc::references`], without the keys that only the designer's data holds.
     pub fn behavioural_references(&self) -> BTreeMap<RefKey, Vec<String>> {
+        self.references_with(None)
+    }
+
+    pub(crate) fn references_with(&self, metadata: Option<&Map>) -> BTreeMap<RefKey, Vec<String>> {
         let mut found: BTreeMap<RefKey, Vec<String>> = BTreeMap::new();
         for action in &self.actions {
             for key in action.references() {
                 found.entry(key).or_default().push(action.id.clone());
             }
         }
-        if let Some(settings) = &self.settings {
-            json::visit_strings(settings, &mut |text| {
+        for map in self.settings.iter().chain(metadata) {
+            json::visit_strings(map, &mut |text| {
                 if let Some(key) = RefKey::from_token(text) {
                     found.entry(key).or_default();
                 }

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use crate::{
     Action, Condition, ConnectType, Content, ErrorBranch, FLOW_LANGUAGE_VERSION, FlowDoc, Map,
-    Position, Transitions, is_slug, slug,
+    Position, Transitions, is_slug, json, slug,
 };
 
 const READABLE_VERSIONS: [&str; 3] = ["0.1", "0.2", "0.3"];
@@ -212,7 +212,8 @@ impl TryFrom<Value> for Operand {
     fn try_from(value: Value) -> Result<Self, Self::Error> {
         match value {
             Value::String(text) => Ok(Self(text)),
-            Value::Number(_) | Value::Bool(_) => Ok(Self(value.to_string())),
+            Value::Number(number) => Ok(Self(json::number_text(&number))),
+            Value::Bool(flag) => Ok(Self(flag.to_string())),
             _ => Err("an operand must be text"),
         }
     }

@@ -208,3 +208,14 @@ pub fn contains_arn(text: &str) -> bool {
         rest.starts_with(':')
     })
 }
+
+/// Whether `text` tries to hold a token, but is not exactly one that is well formed.
+pub(crate) fn is_broken_token(text: &str) -> bool {
+    let opens_token = |rest: &str| {
+        let word = rest.trim_start().get(.."cdref".len());
+        word.is_some_and(|word| word.eq_ignore_ascii_case("cdref"))
+    };
+    text.contains('$')
+        && text.split("${").skip(1).any(opens_token)
+        && RefKey::from_token(text).is_none()
+}

@@ -1,0 +1,130 @@
+//! From a document and the values of its keys to the content that Connect is sent.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use serde_json::Value;
+
+use crate::designer::{self, Spelling};
+use crate::refs::is_broken_token;
+use crate::{FLOW_LANGUAGE_VERSION, FlowDoc, Map, RefKey};
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum RenderError {
+    /// Every key without a value, and the actions that use it.
+    #[error("no value for {}", .0.iter().map(|(key, ids)| used_by(key, ids)).join("; "))]
+    Unbound(BTreeMap<RefKey, Vec<String>>),
+    /// Connect would take it for text, and might read it out to a caller.
+    #[error("{place}: {text:?} is not one whole, well-formed token such as ${{cdref:queue:sales}}")]
+    BrokenToken { place: String, text: String },
+    #[error("{place}: two keys of one map both stand for {key:?}; remove one")]
+    DuplicateKey { place: String, key: String },
+}
+
+fn used_by(key: &RefKey, ids: &[String]) -> String {
+    match ids {
+        [] => key.to_string(),
+        [id] => format!("{key} (action {id:?})"),
+        [id, rest @ ..] => format!("{key} (action {id:?} and {} more)", rest.len()),
+    }
+}
+
+/// The content to send: tokens replaced, and the layout in `Metadata` as the console spells it.
+pub fn render(doc: &FlowDoc, values: &BTreeMap<RefKey, String>) -> Result<Value, RenderError> {
+    render_in(Spelling::Console, doc, values)
+}
+
+/// What flow-as-code's tools send for `doc`: as [`render`], but with the layout spelled as in the
+/// Flow language's documentation. A document with designer data keeps the console's spelling.
+pub fn materialize(doc: &FlowDoc, values: &BTreeMap<RefKey, String>) -> Result<Value, RenderError> {
+    match doc.content.metadata {
+        Some(_) => render(doc, values),
+        None => render_in(Spelling::Documented, doc, values),
+    }
+}
+
+fn render_in(
+    spelling: Spelling,
+    doc: &FlowDoc,
+    values: &BTreeMap<RefKey, String>,
+) -> Result<Value, RenderError> {
+    let mut unbound = doc.references();
+    unbound.retain(|key, _| !values.contains_key(key));
+    if !unbound.is_empty() {
+        return Err(RenderError::Unbound(unbound));
+    }
+    let resolve = |value: Value, place: &str| Resolver { values, place }.value(value);
+
+    let mut content = Map::new();
+    content.insert("Version".into(), FLOW_LANGUAGE_VERSION.into());
+    content.insert(
+        "StartAction".into(),
+        doc.content.start_action.as_str().into(),
+    );
+    if let Some(settings) = doc.settings() {
+        content.insert(
+            "Settings".into(),
+            resolve(sorted(settings), "the module's settings")?,
+        );
+    }
+    let actions = doc.content.actions.iter().map(|action| {
+        let mut value = action.to_value();
+        value["Parameters"].sort_all_objects();
+        resolve(value, &format!("action {:?}", action.id))
+    });
+    let actions = actions.collect::<Result<Value, _>>()?;
+    let metadata = designer::metadata(doc, spelling);
+    content.insert(
+        "Metadata".into(),
+        resolve(metadata.into(), "the designer's data")?,
+    );
+    content.insert("Actions".into(), actions);
+    Ok(content.into())
+}
+
+/// Free-form keys are sorted, so that a document renders to the same bytes from every format.
+fn sorted(map: Map) -> Value {
+    let mut value = Value::Object(map);
+    value.sort_all_objects();
+    value
+}
+
+struct Resolver<'a> {
+    values: &'a BTreeMap<RefKey, String>,
+    place: &'a str,
+}
+
+impl Resolver<'_> {
+    fn value(&self, value: Value) -> Result<Value, RenderError> {
+        match value {
+            Value::String(text) => self.text(text).map(Value::String),
+            Value::Array(items) => items.into_iter().map(|item| self.value(item)).collect(),
+            Value::Object(map) => {
+                let mut resolved = Map::new();
+                for (key, value) in map {
+                    let key = self.text(key)?;
+                    if resolved.contains_key(&key) {
+                        return Err(RenderError::DuplicateKey {
+                            place: self.place.into(),
+                            key,
+                        });
+                    }
+                    resolved.insert(key, self.value(value)?);
+                }
+                Ok(resolved.into())
+            }
+            other => Ok(other),
+        }
+    }
+
+    fn text(&self, text: String) -> Result<String, RenderError> {
+        if is_broken_token(&text) {
+            return Err(RenderError::BrokenToken {
+                place: self.place.into(),
+                text,
+            });
+        }
+        let value = RefKey::from_token(&text).and_then(|key| self.values.get(&key));
+        Ok(value.cloned().unwrap_or(text))
+    }
+}
