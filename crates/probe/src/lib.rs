@@ -1,0 +1,20 @@
+//! Measures how an API really behaves: which fields it ignores, defaults, rewrites or will not
+//! change.
+//!
+//! A [`snapshot`] of the API's description gives a [`blueprint`] for each resource. With a
+//! [`scenario`], that gives [`fixture`] values for the probes to send. A run is kept as a
+//! recording, from which its [`facts`] can be derived again with no network.
+
+pub mod blueprint;
+pub mod catalog;
+pub mod cli;
+mod error;
+pub mod facts;
+pub mod files;
+pub mod fixture;
+pub mod json;
+pub mod scenario;
+pub mod shape;
+pub mod snapshot;
+
+pub use error::{Error, Result, exit_code};
