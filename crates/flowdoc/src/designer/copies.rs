@@ -82,10 +82,12 @@ fn refresh_conditions(copies: &mut Vec<Value>, action: &Action) {
         };
         row.insert("value".into(), operand.into());
         let operator = OPERATORS.iter().find(|known| known.0 == condition.operator);
+        // A spelling that the table lacks is the console's own, and cannot be known to be stale.
+        let is_known = |shown: &Value| OPERATORS.iter().any(|known| shown["value"] == known.1);
         if let Some((_, value, name, sign)) = operator.filter(|_| shows_operator)
             && row
                 .get("operator")
-                .is_none_or(|shown| shown["value"] != *value)
+                .is_none_or(|shown| is_known(shown) && shown["value"] != *value)
         {
             row.insert(
                 "operator".into(),
