@@ -86,13 +86,14 @@ pub fn layout(case: &Path) -> Result<()> {
 pub fn materialize(case: &Path) -> Result<()> {
     let doc = read_doc(&case.join("doc.flowdoc.json"))?;
     let map: BTreeMap<String, String> = serde_json::from_value(read_json(&case.join("map.json"))?)?;
-    let mut values = BTreeMap::new();
-    for (key, value) in map {
-        values.insert(
-            RefKey::from_token(&key).map_or_else(|| key.parse(), Ok)?,
-            value,
-        );
-    }
+    let bind = |key: RefKey| {
+        let value = key
+            .spellings()
+            .iter()
+            .find_map(|spelling| map.get(spelling))?;
+        Some((key, value.clone()))
+    };
+    let values = doc.references().into_keys().filter_map(bind).collect();
     let actual = connectflow_flowdoc::materialize(&doc, &values)?;
     same_json(&read_json(&case.join("expected.content.json"))?, &actual)
 }

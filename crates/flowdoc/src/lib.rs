@@ -26,5 +26,6 @@ pub use model::{
 pub use parse::ParseError;
 pub use refs::{
     RefKey, RefKeyError, RefType, TOKEN_OPEN, contains_arn, is_json_path, is_slug, slug,
+    slug_identifier,
 };
 pub use render::{RenderError, materialize, render};

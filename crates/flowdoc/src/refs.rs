@@ -113,6 +113,19 @@ impl RefKey {
         self.to_string().replace([':', '@'], ".")
     }
 
+    /// The key as a Terraform name: `module_survey_prod_arn`, or `queue__2fa_arn` for `queue:2fa`.
+    pub fn variable_name(&self) -> String {
+        let mut parts = std::iter::once(&self.name)
+            .chain(&self.alias)
+            .map(|part| slug_identifier(part));
+        format!("{}_{}_arn", self.ref_type, parts.join("_"))
+    }
+
+    /// How a map of values or addresses may spell the key, in order of precedence.
+    pub fn spellings(&self) -> [String; 3] {
+        [self.token(), self.to_string(), self.variable_name()]
+    }
+
     /// The inverse of [`Self::config_map_key`].
     pub fn from_config_map_key(text: &str) -> Option<Self> {
         let key: Self = text
@@ -180,6 +193,16 @@ pub fn slug(name: &str) -> String {
         .split(|c: char| !c.is_ascii_alphanumeric())
         .filter(|word| !word.is_empty())
         .join("-")
+}
+
+/// A slug as a Terraform identifier, which cannot start with a digit.
+pub fn slug_identifier(slug: &str) -> String {
+    let guard = if slug.starts_with(|c: char| c.is_ascii_digit()) {
+        "_"
+    } else {
+        ""
+    };
+    format!("{guard}{}", slug.replace('-', "_"))
 }
 
 pub fn is_slug(text: &str) -> bool {

@@ -130,6 +130,10 @@ fn refresh_audio(copies: &mut Vec<Value>, action: &Action) {
     let Some(Value::Array(messages)) = action.parameters.get("Messages") else {
         return;
     };
+    // The console once listed every message here, and now lists only the prompts.
+    let lists_text = copies.iter().any(|copy| copy["type"] != "Prompt");
+    let is_listed = |message: &&Value| lists_text || message.get("PromptId").is_some();
+    let messages: Vec<_> = messages.iter().filter(is_listed).collect();
     copies.truncate(messages.len());
     for (copy, message) in copies.iter_mut().zip(messages) {
         let text = |key: &str| message.get(key).and_then(Value::as_str);

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde_json::Value;
 
-use super::{Report, Subject};
+use super::{Report, Severity, Subject};
 use crate::catalog::{Next, Shape, When};
 use crate::{Action, ConnectType, MAX_ACTIONS};
 
@@ -99,8 +99,12 @@ pub(super) fn conditional_shape(subject: &Subject<'_>, report: &mut Report<'_>) 
             let Some(case) = case_of(shape.when, action) else {
                 continue;
             };
-            for fault in faults(shape, action) {
-                report.on(action, format!("{case}, {} {fault}", spec.name));
+            for (severity, fault) in faults(shape, action) {
+                report.add(
+                    severity,
+                    Some(action),
+                    format!("{case}, {} {fault}", spec.name),
+                );
             }
         }
     }
@@ -118,36 +122,32 @@ fn case_of(when: When, action: &Action) -> Option<String> {
         .then(|| format!("{word} {key} is {value:?}"))
 }
 
-fn faults(shape: &Shape, action: &Action) -> Vec<String> {
+fn faults(shape: &Shape, action: &Action) -> Vec<(Severity, String)> {
     let has = |key: &str| action.parameters.contains_key(key);
     let wires = |error: &str| action.transitions.error(error).is_some();
     let mut faults = Vec::new();
-    let mut each = |names: &[&str], is_fault: &dyn Fn(&str) -> bool, words: &str| {
-        faults.extend(
-            names
-                .iter()
-                .filter(|name| is_fault(name))
-                .map(|name| format!("{words} {name}")),
-        );
-    };
-    each(
-        shape.requires_parameters,
-        &|key| !has(key),
-        "needs the parameter",
-    );
-    each(
-        shape.requires_errors,
-        &|error| !wires(error),
-        "needs a branch for the error",
-    );
-    each(shape.forbids_parameters, &has, "cannot have the parameter");
-    each(
-        shape.forbids_errors,
-        &wires,
-        "cannot have a branch for the error",
-    );
+    for key in shape.requires_parameters.iter().filter(|key| !has(key)) {
+        // Published flows leave the deciding parameter to its default, so Connect is left to judge.
+        let decides = matches!(shape.when, When::Differs(deciding, _) if deciding == *key);
+        let severity = if decides {
+            Severity::Warning
+        } else {
+            Severity::Error
+        };
+        faults.push((severity, format!("needs the parameter {key}")));
+    }
+    let mut fault = |words: String| faults.push((Severity::Error, words));
+    for error in shape.requires_errors.iter().filter(|error| !wires(error)) {
+        fault(format!("needs a branch for the error {error}"));
+    }
+    for key in shape.forbids_parameters.iter().filter(|key| has(key)) {
+        fault(format!("cannot have the parameter {key}"));
+    }
+    for error in shape.forbids_errors.iter().filter(|error| wires(error)) {
+        fault(format!("cannot have a branch for the error {error}"));
+    }
     if shape.forbids_conditions && !action.transitions.conditions.is_empty() {
-        faults.push("cannot have conditions".to_owned());
+        fault("cannot have conditions".to_owned());
     }
     faults
 }
