@@ -40,6 +40,23 @@ const BEFORE_AGENT: &[ConnectType] = &[
     QueueTransfer,
     Module,
 ];
+/// Every type but the hold flows.
+const NOT_ON_HOLD: &[ConnectType] = &[
+    ContactFlow,
+    CustomerQueue,
+    CustomerWhisper,
+    AgentWhisper,
+    OutboundWhisper,
+    AgentTransfer,
+    QueueTransfer,
+    Module,
+];
+
+const AGENT_ID: Parameter = optional(
+    "AgentId",
+    Kind::Ref(RefType::Queue),
+    "An agent whose own queue is used in place of queueId: a queue: key or a JSONPath.",
+);
 
 const CATCH_ALL: ErrorSpec = error("NoMatchingError", When::Always);
 

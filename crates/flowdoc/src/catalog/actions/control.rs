@@ -7,11 +7,6 @@ const QUEUE_ID: Parameter = optional(
     Kind::Ref(RefType::Queue),
     "The queue to look at, such as queue:support, or a JSONPath. Without it or agentId, the target queue.",
 );
-const AGENT_ID: Parameter = optional(
-    "AgentId",
-    Kind::Ref(RefType::Queue),
-    "An agent whose own queue is used in place of queueId: a queue: key or a JSONPath.",
-);
 
 pub(super) const ACTIONS: &[ActionSpec] = &[
     ActionSpec {

@@ -22,6 +22,14 @@ const CASE_REQUEST_FIELDS: Parameter = optional(
     },
     "The values to set. A key is a system field such as title, or a custom one such as casefield:priority.",
 );
+const UNLINKED: Shape = Shape {
+    forbids_errors: &["ContactNotLinked"],
+    ..shape(When::Equals("LinkContactToCase", "false"))
+};
+const NOT_LINKED: ErrorSpec = error(
+    "ContactNotLinked",
+    When::Equals("LinkContactToCase", "true"),
+);
 
 pub(super) const ACTIONS: &[ActionSpec] = &[
     ActionSpec {
@@ -87,17 +95,8 @@ pub(super) const ACTIONS: &[ActionSpec] = &[
             ),
             CASE_REQUEST_FIELDS,
         ],
-        shapes: &[Shape {
-            forbids_errors: &["ContactNotLinked"],
-            ..shape(When::Equals("LinkContactToCase", "false"))
-        }],
-        errors: &[
-            error(
-                "ContactNotLinked",
-                When::Equals("LinkContactToCase", "true"),
-            ),
-            CATCH_ALL,
-        ],
+        shapes: &[UNLINKED],
+        errors: &[NOT_LINKED, CATCH_ALL],
         ..PLAIN
     },
     ActionSpec {
@@ -136,15 +135,9 @@ pub(super) const ACTIONS: &[ActionSpec] = &[
                 "The fields to load: system ones such as title, or custom ones such as casefield:priority.",
             ),
         ],
-        shapes: &[Shape {
-            forbids_errors: &["ContactNotLinked"],
-            ..shape(When::Equals("LinkContactToCase", "false"))
-        }],
+        shapes: &[UNLINKED],
         errors: &[
-            error(
-                "ContactNotLinked",
-                When::Equals("LinkContactToCase", "true"),
-            ),
+            NOT_LINKED,
             error("MultipleFound", When::Always),
             error("NoneFound", When::Always),
             CATCH_ALL,
@@ -164,17 +157,8 @@ pub(super) const ACTIONS: &[ActionSpec] = &[
             ),
             CASE_REQUEST_FIELDS,
         ],
-        shapes: &[Shape {
-            forbids_errors: &["ContactNotLinked"],
-            ..shape(When::Equals("LinkContactToCase", "false"))
-        }],
-        errors: &[
-            error(
-                "ContactNotLinked",
-                When::Equals("LinkContactToCase", "true"),
-            ),
-            CATCH_ALL,
-        ],
+        shapes: &[UNLINKED],
+        errors: &[NOT_LINKED, CATCH_ALL],
         ..PLAIN
     },
 ];

@@ -113,16 +113,7 @@ pub(super) const ACTIONS: &[ActionSpec] = &[
     ActionSpec {
         name: "UpdateContactMediaStreamingBehavior",
         summary: "Starts or stops streaming the call's audio to Kinesis Video Streams.",
-        flow_types: &[
-            ContactFlow,
-            CustomerQueue,
-            CustomerWhisper,
-            AgentWhisper,
-            OutboundWhisper,
-            AgentTransfer,
-            QueueTransfer,
-            Module,
-        ],
+        flow_types: NOT_ON_HOLD,
         channels: &[Channel::Voice],
         parameters: &[
             required(
@@ -181,16 +172,7 @@ pub(super) const ACTIONS: &[ActionSpec] = &[
     ActionSpec {
         name: "StartVoiceIdStream",
         summary: "Starts sending the caller's audio to Voice ID, a service that AWS has ended.",
-        flow_types: &[
-            ContactFlow,
-            CustomerQueue,
-            CustomerWhisper,
-            AgentWhisper,
-            OutboundWhisper,
-            AgentTransfer,
-            QueueTransfer,
-            Module,
-        ],
+        flow_types: NOT_ON_HOLD,
         channels: &[Channel::Voice],
         ..PLAIN
     },

@@ -2,12 +2,6 @@
 
 use super::*;
 
-const AGENT_ID: Parameter = optional(
-    "AgentId",
-    Kind::Ref(RefType::Queue),
-    "An agent whose own queue is used in place of queueId: a queue: key or a JSONPath.",
-);
-
 pub(super) const ACTIONS: &[ActionSpec] = &[
     ActionSpec {
         name: "UpdateContactTargetQueue",
