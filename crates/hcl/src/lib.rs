@@ -1,1 +1,26 @@
 //! Contact flows in and out of Terraform.
+//!
+//! [`read`] turns Terraform files into documents, [`write()`] turns one document into a `.flow.tf`
+//! for the flow-as-code/flowascode provider, and [`emit()`] turns a set into a Terraform root for
+//! that provider or for hashicorp/aws. Nothing here does I/O, and nothing is ever run.
+
+mod address;
+mod address_map;
+mod emit;
+mod model;
+mod problem;
+mod read;
+mod sidecar;
+mod syntax;
+mod write;
+
+pub use address::Target;
+pub use address_map::AddressMap;
+pub use emit::{
+    EMITTED_MARK, EmitOptions, Emitted, OPTIONAL_FILES, Set, SetAlias, SetFlow, SetVersion, emit,
+};
+pub use model::{Alias, AliasTarget, Binding, Flow, Object, Provider, Refusal, Version, Written};
+pub use problem::{Code, Problem};
+pub use read::{File, Found, Load, Root, read, read_flow};
+pub use sidecar::{ANNOTATION, Keep, Sidecar};
+pub use write::{write, write_releases};

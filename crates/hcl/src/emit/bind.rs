@@ -1,0 +1,219 @@
+//! The expression that each reference of each document becomes.
+//!
+//! The first of these decides: a resource of the set, the address map, the address that the
+//! document carries, a lookup of what the key is known to stand for.
+
+use std::collections::{BTreeMap, HashMap};
+
+use connectflow_flowdoc::{RefKey, RefType};
+use itertools::Itertools;
+use petgraph::algo::kosaraju_scc;
+use petgraph::graphmap::DiGraphMap;
+
+use super::Output;
+use super::lookups::Lookups;
+use super::plan::{Document, Plan};
+use crate::Binding;
+use crate::address::{Address, Target};
+
+pub struct Bound {
+    pub expression: String,
+    /// The document of the set that the expression names, or names an alias of.
+    pub within: Option<usize>,
+}
+
+pub struct Bindings {
+    /// In the order of the plan's documents. A key that is absent has no address.
+    pub documents: Vec<BTreeMap<RefKey, Bound>>,
+    pub lookups: Lookups,
+}
+
+impl Bindings {
+    pub fn new(plan: &Plan, out: &mut Output) -> Self {
+        let members = Members::new(plan);
+        let mut documents: Vec<BTreeMap<RefKey, Bound>> = (plan.documents.iter())
+            .map(|document| {
+                let keys = document.keys.iter();
+                keys.filter_map(|key| Some((key.clone(), members.find(document, key)?)))
+                    .collect()
+            })
+            .collect();
+
+        let mut lookups = Lookups::new(plan.options.target);
+        let cycle_of = cycle_numbers(&documents);
+        for (at, (document, bound)) in plan.documents.iter().zip(&mut documents).enumerate() {
+            for key in &document.keys {
+                let within = bound.get(key).and_then(|bound| bound.within);
+                let expression = match within {
+                    None => outside(plan, document, key, &mut lookups),
+                    // Terraform cannot order a cycle, but it can look up flows that exist.
+                    Some(other)
+                        if cycle_of
+                            .get(&at)
+                            .is_some_and(|n| cycle_of.get(&other) == Some(n)) =>
+                    {
+                        let known = plan.documents[other]
+                            .source
+                            .arn
+                            .as_ref()
+                            .filter(|_| key.alias.is_none());
+                        mapped(plan, key).or_else(|| {
+                            let arn = document.source.resolved.get(key).or(known)?;
+                            lookups.find(key, None, Some(arn), document.sidecar)
+                        })
+                    }
+                    Some(_) => continue,
+                };
+                match (expression, within) {
+                    (Some(expression), _) => {
+                        bound.insert(
+                            key.clone(),
+                            Bound {
+                                expression,
+                                within: None,
+                            },
+                        );
+                    }
+                    (None, Some(_)) => {}
+                    (None, None) => {
+                        let users = out.emitted.unbound.entry(key.clone()).or_default();
+                        users.push(document.doc.name.clone());
+                    }
+                }
+            }
+        }
+
+        for cycle in cycles(&documents) {
+            let members = cycle
+                .iter()
+                .sorted()
+                .map(|at| plan.documents[*at].subject());
+            out.refusals.push(format!(
+                "Terraform cannot order a cycle of references, and there is one through {}. If \
+                 they exist in Connect, emit the objects with their status or pass --instance; \
+                 else bind one of the keys in the address map to a data source or a variable",
+                members.format(", ")
+            ));
+        }
+        let keys = plan.documents.iter().flat_map(|document| &document.keys);
+        out.emitted.unused_addresses = plan.options.addresses.unused(keys);
+        Self { documents, lookups }
+    }
+}
+
+fn mapped(plan: &Plan, key: &RefKey) -> Option<String> {
+    plan.options.addresses.get(key).map(str::to_owned)
+}
+
+fn outside(
+    plan: &Plan,
+    document: &Document,
+    key: &RefKey,
+    lookups: &mut Lookups,
+) -> Option<String> {
+    let carried = || document.sidecar.refs.get(&key.to_string()).cloned();
+    mapped(plan, key).or_else(carried).or_else(|| {
+        let (name, value) = known(document, key);
+        lookups.find(key, name, value, document.sidecar)
+    })
+}
+
+/// The name in Connect and the value that a key is known to stand for.
+fn known<'a>(document: &Document<'a>, key: &RefKey) -> (Option<&'a str>, Option<&'a str>) {
+    let resolved = document.source.resolved.get(key).map(String::as_str);
+    match document.source.flow.bindings.get(key) {
+        Some(Binding::Name(name)) => (Some(name), resolved),
+        Some(Binding::Value(value)) => (None, resolved.or(Some(value))),
+        None => (None, resolved),
+    }
+}
+
+fn cycles(documents: &[BTreeMap<RefKey, Bound>]) -> Vec<Vec<usize>> {
+    let edges = documents.iter().enumerate().flat_map(|(from, bound)| {
+        let targets = bound.values().filter_map(|bound| bound.within);
+        targets.map(move |to| (from, to))
+    });
+    let graph = DiGraphMap::<usize, ()>::from_edges(edges);
+    let mut components = kosaraju_scc(&graph);
+    components.retain(|members| match members.as_slice() {
+        [only] => graph.contains_edge(*only, *only),
+        _ => true,
+    });
+    components
+}
+
+/// For each document that is in a cycle, a number that the others in it share.
+fn cycle_numbers(documents: &[BTreeMap<RefKey, Bound>]) -> HashMap<usize, usize> {
+    let numbered = cycles(documents).into_iter().enumerate();
+    numbered
+        .flat_map(|(number, members)| members.into_iter().map(move |at| (at, number)))
+        .collect()
+}
+
+/// The documents of the set, by each way in which a key can lead to one.
+struct Members<'a> {
+    plan: &'a Plan<'a>,
+    by_name: HashMap<(RefType, &'a str), usize>,
+    by_connect_name: HashMap<(RefType, &'a str), usize>,
+    by_arn: HashMap<&'a str, (usize, Option<&'a crate::Alias>)>,
+}
+
+impl<'a> Members<'a> {
+    fn new(plan: &'a Plan<'a>) -> Self {
+        let mut members = Self {
+            plan,
+            by_name: HashMap::new(),
+            by_connect_name: HashMap::new(),
+            by_arn: HashMap::new(),
+        };
+        for (at, document) in plan.documents.iter().enumerate() {
+            let doc = document.doc;
+            let ref_type = match doc.connect_type.is_module() {
+                true => RefType::Module,
+                false => RefType::Flow,
+            };
+            members.by_name.insert((ref_type, &doc.name), at);
+            members
+                .by_connect_name
+                .insert((ref_type, doc.connect_name()), at);
+            let aliases = document.aliases.iter();
+            let arns = aliases.map(|one| (&one.arn, Some(&one.alias)));
+            for (arn, alias) in arns.chain([(&document.source.arn, None)]) {
+                members
+                    .by_arn
+                    .extend(arn.as_deref().map(|arn| (arn, (at, alias))));
+            }
+        }
+        members
+    }
+
+    /// A key that is bound to something else does not lead to the document of its name.
+    fn find(&self, document: &Document, key: &RefKey) -> Option<Bound> {
+        let (at, alias) = match known(document, key) {
+            (_, Some(value)) => *self.by_arn.get(value)?,
+            (name, None) => {
+                let at = match name {
+                    Some(name) => *self.by_connect_name.get(&(key.ref_type, name))?,
+                    None => *self.by_name.get(&(key.ref_type, key.name.as_str()))?,
+                };
+                match &key.alias {
+                    Some(alias) => (at, Some(&self.plan.documents[at].alias(alias)?.alias)),
+                    None => (at, None),
+                }
+            }
+        };
+        let target = self.plan.options.target;
+        let arn = |address: &Address, attribute: &str| format!("{address}.{attribute}");
+        let expression = match (alias, target) {
+            (None, _) => arn(&self.plan.documents[at].address, "arn"),
+            (Some(alias), Target::Flowascode) => arn(&alias.address(target), "arn"),
+            (Some(alias), Target::Tf) => {
+                arn(&alias.address(target), "contact_flow_module_alias_arn")
+            }
+        };
+        Some(Bound {
+            expression,
+            within: Some(at),
+        })
+    }
+}

@@ -1,0 +1,115 @@
+//! `import` and `moved` blocks, by which Terraform takes over what exists without recreating it.
+
+use super::Output;
+use super::lookups::Arn;
+use super::plan::{Document, Plan};
+use crate::address::{Address, Role, Target};
+
+pub fn write_imports(plan: &Plan, out: &mut Output) {
+    if !plan.options.import {
+        return;
+    }
+    let target = plan.options.target;
+    let mut imports = Vec::new();
+    for (address, id) in plan
+        .documents
+        .iter()
+        .flat_map(|one| import_ids(one, target))
+    {
+        match id {
+            Some(id) => imports.push((address, id)),
+            None => out.note(format!(
+                "{address} is not known in Connect, so Terraform will create it"
+            )),
+        }
+    }
+    let purpose = "Takes over what exists in Connect. Delete this file once it is applied.";
+    out.file("imports.tf", purpose, |out| {
+        for (address, id) in imports {
+            out.gap();
+            out.open("import");
+            out.attribute("to", &address.to_string());
+            out.text("id", &id);
+            out.close();
+        }
+    });
+}
+
+/// The resources of one document, each with the id by which its provider imports it.
+fn import_ids(document: &Document, target: Target) -> Vec<(Address, Option<String>)> {
+    let arn = document.source.arn.as_deref();
+    let id = arn
+        .and_then(Arn::parse)
+        .map(|arn| format!("{}:{}", arn.instance_id, arn.id));
+    // hashicorp/awscc goes by ARN.
+    let module = match target {
+        Target::Flowascode => id.as_deref(),
+        Target::Tf => arn,
+    };
+    let qualified = |qualifier: Option<String>| Some(format!("{}:{}", module?, qualifier?));
+
+    let mut ids = vec![(document.address.clone(), id.clone())];
+    for one in &document.versions {
+        let number = one.number.map(|number| number.to_string());
+        ids.push((one.version.address(target), qualified(number)));
+    }
+    for one in &document.aliases {
+        let alias_id = one
+            .arn
+            .as_deref()
+            .and_then(|arn| Arn::parse(arn)?.qualifier);
+        ids.push((
+            one.alias.address(target),
+            qualified(alias_id.map(str::to_owned)),
+        ));
+    }
+    ids
+}
+
+/// Without a move, Terraform would destroy a flow at its old address and create it at the new.
+pub fn write_moves(plan: &Plan, out: &mut Output) {
+    let target = plan.options.target;
+    let mut moves = Vec::new();
+    for document in &plan.documents {
+        let (doc, to) = (document.doc, &document.address);
+        let assumed = Address::standard(Target::Tf, Role::of(doc), &doc.name);
+        let from = document
+            .sidecar
+            .previous_address()
+            .or(plan.options.moved.then_some(assumed));
+        match from.filter(|from| from != to) {
+            None => continue,
+            Some(from) if target == Target::Flowascode => moves.push((from, to)),
+            Some(from) => out.note(immovable(&from, to)),
+        }
+        let versions = document
+            .versions
+            .iter()
+            .map(|one| (&one.version.sidecar, one.version.address(target)));
+        let aliases = document
+            .aliases
+            .iter()
+            .map(|one| (&one.alias.sidecar, one.alias.address(target)));
+        for (sidecar, to) in versions.chain(aliases) {
+            match sidecar.previous_address() {
+                Some(from) if from != to => out.note(immovable(&from, &to)),
+                None if plan.options.moved => out.note(immovable(&"its old resource", &to)),
+                _ => {}
+            }
+        }
+    }
+    if !moves.is_empty() {
+        let purpose = "Hands each flow from its old resource to its new one. Delete the old\n\
+                       resources' blocks, and this file once every state has been moved.";
+        out.file("moved.tf", purpose, |out| {
+            moves.iter().for_each(|(from, to)| out.moved(from, to));
+        });
+    }
+}
+
+fn immovable(from: &impl std::fmt::Display, to: &Address) -> String {
+    format!(
+        "Terraform cannot move {from} to {to}; forget the one with a `removed` block, and take \
+         over the other with --import"
+    )
+}

@@ -1,0 +1,188 @@
+//! What a root declares, by address.
+
+use std::collections::HashMap;
+
+use connectflow_flowdoc::{RefKey, RefType, slug};
+use hcl_edit::expr::Expression;
+use hcl_edit::structure::Block;
+
+use super::evaluate::{Evaluator, key_name};
+use super::file::{Parsed, address_of};
+use super::reader::span;
+use super::references::reference_type;
+use super::{Found, Load};
+use crate::address::{Address, Role, Target, classify};
+use crate::syntax::unwrapped;
+use crate::{Binding, Code, Flow, Object, Problem};
+
+pub struct Declared<'a> {
+    pub address: Address,
+    pub file: usize,
+    pub block: &'a Block,
+}
+
+pub struct Local<'a> {
+    pub file: usize,
+    pub value: &'a Expression,
+}
+
+type Members<'a> = HashMap<String, &'a Expression>;
+
+/// A flow or module of the root.
+pub struct Named {
+    pub name: String,
+    pub connect_name: String,
+}
+
+pub struct Index<'a> {
+    pub files: &'a [Parsed<'a>],
+    pub load: Load<'a>,
+    pub locals: HashMap<&'a str, Local<'a>>,
+    /// The locals that are objects, by file and offset: a thousand flows may each ask one of them
+    /// for a few entries.
+    objects: HashMap<(usize, usize), Members<'a>>,
+    declared: Vec<Declared<'a>>,
+    by_address: HashMap<Address, usize>,
+    pub flows: HashMap<Address, Named>,
+    /// The module and the name of each alias.
+    pub aliases: HashMap<Address, (Address, String)>,
+}
+
+impl<'a> Index<'a> {
+    pub fn new(files: &'a [Parsed<'a>], load: Load<'a>) -> Self {
+        let mut locals = HashMap::new();
+        let mut objects = HashMap::new();
+        let mut declared = Vec::new();
+        for (file, parsed) in files.iter().enumerate() {
+            for block in &parsed.blocks {
+                if let Some(address) = address_of(block) {
+                    declared.push(Declared {
+                        address,
+                        file,
+                        block,
+                    });
+                } else if block.has_ident("locals") {
+                    for attribute in block.body.attributes() {
+                        let value = unwrapped(&attribute.value);
+                        locals.insert(attribute.key.as_str(), Local { file, value });
+                        objects.extend(members(value).map(|all| ((file, span(value).start), all)));
+                    }
+                }
+            }
+        }
+        let numbered = declared.iter().enumerate();
+        Self {
+            files,
+            load,
+            locals,
+            objects,
+            by_address: numbered
+                .map(|(at, one)| (one.address.clone(), at))
+                .collect(),
+            declared,
+            flows: HashMap::new(),
+            aliases: HashMap::new(),
+        }
+    }
+
+    pub fn members(&self, file: usize, object: &Expression) -> Option<&Members<'a>> {
+        self.objects.get(&(file, span(object).start))
+    }
+
+    pub fn add_flow(&mut self, flow: &Flow) {
+        let Flow { doc, sidecar, .. } = flow;
+        let address = Address::keeping_label(Target::Flowascode, Role::of(doc), &doc.name, sidecar);
+        let named = Named {
+            name: doc.name.clone(),
+            connect_name: doc.connect_name().to_owned(),
+        };
+        self.flows.insert(address, named);
+    }
+
+    /// The resources that are flows, modules, versions or aliases, in the order of the files.
+    pub fn resources(&self) -> impl Iterator<Item = (&Declared<'a>, Target, Role)> {
+        self.declared.iter().filter_map(|declared| {
+            let (target, role) = classify(&declared.address.kind)?;
+            Some((declared, target, role))
+        })
+    }
+
+    /// The file and the expression of a resource's attribute.
+    pub fn attribute(&self, address: &Address, name: &str) -> Option<(usize, &'a Expression)> {
+        let declared = self.declared.get(*self.by_address.get(address)?)?;
+        let attribute = declared.block.body.get_attribute(name)?;
+        Some((declared.file, &attribute.value))
+    }
+
+    /// The name in Connect of what is at `address`, if the root spells it out.
+    pub fn connect_name(&self, address: &Address) -> Option<String> {
+        if let Some(flow) = self.flows.get(address) {
+            return Some(flow.connect_name.clone());
+        }
+        let (file, name) = self
+            .attribute(address, "name")
+            .or_else(|| self.attribute(address, "function_name"))?;
+        Evaluator::new(self, file).known_text(name)
+    }
+
+    /// The key by which the flow, module or alias at `address` is found among the objects.
+    pub fn own_key(&self, address: &Address) -> Option<RefKey> {
+        if let Some((module, alias)) = self.aliases.get(address) {
+            return Some(RefKey {
+                alias: Some(slug(alias)),
+                ..self.own_key(module)?
+            });
+        }
+        let (ref_type, _) = reference_type(&address.kind)?;
+        Some(RefKey::new(ref_type, &self.flows.get(address)?.name))
+    }
+
+    /// In Terraform an address says what a key stands for; in a manifest its name does. Where
+    /// the two differ, binds the key to the name that is at the address.
+    pub fn bind_names(&self, found: &mut Found, problems: &mut Vec<Problem>) {
+        let Object::Flow(flow) = &mut found.object else {
+            return;
+        };
+        for (key, expression) in &flow.sidecar.refs {
+            let Ok(key) = key.parse::<RefKey>() else {
+                continue;
+            };
+            let Some((address, _)) = Address::with_attribute(expression) else {
+                continue;
+            };
+            let name = match (self.own_key(&address), self.aliases.get(&address)) {
+                (Some(own), _) if own == key => continue,
+                (Some(own), _) if own.alias != key.alias => {
+                    let message = format!("{key} is bound to {address}, which is {own}");
+                    let place = found.span.clone();
+                    let mut problem = Problem::new(Code::NotCarried, found.file, place, message);
+                    problem.help(format!(
+                        "a manifest finds it by its key, so rename that to {own}"
+                    ));
+                    problems.push(problem);
+                    continue;
+                }
+                (Some(_), Some((module, _))) => self.connect_name(module),
+                (Some(_), None) => self.connect_name(&address),
+                (None, _) if lists_names(&address, &key) => self
+                    .connect_name(&address)
+                    .filter(|name| slug(name) != key.name),
+                (None, _) => None,
+            };
+            flow.bindings
+                .extend(name.map(|name| (key, Binding::Name(name))));
+        }
+    }
+}
+
+fn lists_names(address: &Address, key: &RefKey) -> bool {
+    key.ref_type != RefType::PhoneNumber
+        && reference_type(&address.kind).is_some_and(|(ref_type, _)| ref_type == key.ref_type)
+}
+
+fn members(value: &Expression) -> Option<Members<'_>> {
+    let entries = value.as_object()?.iter();
+    entries
+        .map(|(key, value)| Some((key_name(key)?.into_owned(), value.expr())))
+        .collect()
+}

@@ -1,0 +1,55 @@
+//! Documents, versions and aliases as resources.
+
+mod flow;
+mod release;
+mod value;
+mod writer;
+
+use connectflow_flowdoc::FlowDoc;
+
+pub(crate) use value::MAX_EXACT_INTEGER;
+pub(crate) use writer::Writer;
+
+use crate::address::{Address, Role, Target};
+use crate::{Alias, Provider, Refusal, Sidecar, Version, Written};
+
+pub(crate) const BANNER: [&str; 2] = [
+    "# Written by connectflow. When it rewrites this file it keeps the bindings,",
+    "# the settings, and the comments that are marked @keep.",
+];
+
+/// The `.flow.tf` of a document.
+///
+/// To regenerate a file, pass the sidecar that was read from it.
+pub fn write(doc: &FlowDoc, sidecar: &Sidecar, provider: Provider) -> Result<Written, Refusal> {
+    let mut out = Writer::default();
+    match &sidecar.banner {
+        Some(banner) => out.comments(banner),
+        None => out.comments(BANNER),
+    }
+    // The contract fixes the label, so a resource that had another moves.
+    let address = Address::standard(Target::Flowascode, Role::of(doc), &doc.name);
+    out.flow(&address, doc, sidecar, &sidecar.refs, provider);
+    if let Some(previous) = sidecar.previous_address().filter(|old| *old != address) {
+        out.moved(&previous, &address);
+        out.note(format!(
+            "{previous} moves to {address}; change the expressions that name the old address"
+        ));
+    }
+    out.finish()
+}
+
+/// A file of versions and aliases, to stand beside the `.flow.tf` files of their modules.
+pub fn write_releases(versions: &[Version], aliases: &[Alias]) -> Result<Written, Refusal> {
+    let target = Target::Flowascode;
+    let module = |name: &str| Address::standard(target, Role::Module, name);
+    let mut out = Writer::default();
+    out.comments(["# Module versions and aliases, written by connectflow."]);
+    for version in versions {
+        out.version(target, &module(&version.module), version, false);
+    }
+    for alias in aliases {
+        out.alias(target, &module(&alias.module), alias, versions.iter());
+    }
+    out.finish()
+}
