@@ -1,1 +1,29 @@
-//! The paced, paged Amazon Connect client.
+//! The only code that calls Amazon Connect. Every call is paced, every listing is read to its
+//! end, and every error has a class.
+
+mod aliases;
+mod arn;
+mod client;
+mod collection;
+mod error;
+mod flows;
+mod inventory;
+mod marker;
+mod modules;
+mod operation;
+mod pacer;
+mod resource;
+mod users;
+mod versions;
+
+pub use aliases::{alias_content, alias_description, alias_version};
+pub use arn::{InstanceArn, InvalidInstanceArn};
+pub use client::{Connect, Observer, load_config, local_config};
+pub use collection::{Collection, Page};
+pub use error::{Class, Error, Result};
+pub use inventory::Entry;
+pub use operation::Operation;
+pub use pacer::{Permit, Priority, Quota};
+pub use resource::{Change, Content, Resource, Tags, tag};
+pub use users::Link;
+pub use versions::{CREATE_VERSION, DELETE_VERSION, Version, VersionMark};

@@ -1,0 +1,202 @@
+//! What the instance holds, by name.
+
+use std::collections::HashSet;
+
+use aws_sdk_connect::types::{QueueType, ViewType};
+use connectflow_flowdoc::RefType;
+
+use crate::{Collection, Connect, Operation, Result};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Entry {
+    pub name: String,
+    pub id: String,
+    pub arn: String,
+}
+
+impl Entry {
+    pub(crate) fn new(name: Option<String>, id: Option<String>, arn: Option<String>) -> Self {
+        Self {
+            name: name.unwrap_or_default(),
+            id: id.unwrap_or_default(),
+            arn: arn.unwrap_or_default(),
+        }
+    }
+
+    pub(crate) fn merge(mut entries: Vec<Self>, mut more: Vec<Self>) -> Vec<Self> {
+        let known: HashSet<&str> = entries.iter().map(|entry| entry.id.as_str()).collect();
+        more.retain(|entry| !known.contains(entry.id.as_str()));
+        entries.extend(more);
+        entries
+    }
+
+    /// The id that a Connect ARN ends in, with its version or alias if it has one. An id is itself.
+    pub fn id_in(arn: &str) -> &str {
+        arn.rsplit('/').next().unwrap_or(arn)
+    }
+
+    /// Whether Connect lists names for this type.
+    pub fn is_listed(ref_type: RefType) -> bool {
+        use RefType::{Assistant, CaseField, CaseTemplate, External, Lex};
+        !matches!(
+            ref_type,
+            Lex | CaseTemplate | CaseField | Assistant | External
+        )
+    }
+}
+
+/// Reads every page of a listing whose items have a name, an id and an ARN.
+macro_rules! entries {
+    ($connect:ident, $operation:literal, $request:expr, $page_size:literal, $items:ident) => {{
+        let call = |token| {
+            $request
+                .instance_id($connect.instance().id())
+                .max_results($page_size)
+                .set_next_token(token)
+                .send()
+        };
+        let items = $connect
+            .pages(Operation($operation), call, |page| {
+                (page.$items, page.next_token)
+            })
+            .await?;
+        items
+            .into_iter()
+            .map(|item| Entry::new(item.name, item.id, item.arn))
+            .collect::<Vec<Entry>>()
+    }};
+}
+
+impl Connect {
+    /// Everything of this type; nothing for a type that is not [listed](Entry::is_listed).
+    pub async fn inventory(&self, ref_type: RefType) -> Result<Vec<Entry>> {
+        let sdk = &self.sdk;
+        Ok(match ref_type {
+            RefType::Flow => self.list(&Collection::Flows).await?,
+            RefType::Module => self.list(&Collection::Modules).await?,
+            RefType::Queue => {
+                entries!(
+                    self,
+                    "ListQueues",
+                    sdk.list_queues().queue_types(QueueType::Standard),
+                    1000,
+                    queue_summary_list
+                )
+            }
+            RefType::Hours => entries!(
+                self,
+                "ListHoursOfOperations",
+                sdk.list_hours_of_operations(),
+                1000,
+                hours_of_operation_summary_list
+            ),
+            RefType::Prompt => entries!(
+                self,
+                "ListPrompts",
+                sdk.list_prompts(),
+                1000,
+                prompt_summary_list
+            ),
+            RefType::TaskTemplate => entries!(
+                self,
+                "ListTaskTemplates",
+                sdk.list_task_templates(),
+                100,
+                task_templates
+            ),
+            RefType::View => self.views().await?,
+            RefType::Lambda => self.lambdas().await?,
+            RefType::PhoneNumber => self.phone_numbers().await?,
+            _ => Vec::new(),
+        })
+    }
+
+    pub(crate) async fn quick_connects(&self) -> Result<Vec<Entry>> {
+        Ok(entries!(
+            self,
+            "ListQuickConnects",
+            self.sdk.list_quick_connects(),
+            1000,
+            quick_connect_summary_list
+        ))
+    }
+
+    async fn views(&self) -> Result<Vec<Entry>> {
+        let mut views = Vec::new();
+        for view_type in [ViewType::CustomerManaged, ViewType::AwsManaged] {
+            views.extend(entries!(
+                self,
+                "ListViews",
+                self.sdk.list_views().r#type(view_type.clone()),
+                100,
+                views_summary_list
+            ));
+        }
+        // The version is the key's to choose.
+        for view in &mut views {
+            let qualifier = Entry::id_in(&view.arn)
+                .split_once(':')
+                .map_or(0, |(_, version)| version.len() + 1);
+            view.arn.truncate(view.arn.len() - qualifier);
+        }
+        Ok(views)
+    }
+
+    async fn lambdas(&self) -> Result<Vec<Entry>> {
+        let call = |token| {
+            let request = self
+                .sdk
+                .list_lambda_functions()
+                .instance_id(self.instance().id());
+            request.max_results(25).set_next_token(token).send()
+        };
+        let arns = self
+            .pages(Operation("ListLambdaFunctions"), call, |page| {
+                (page.lambda_functions, page.next_token)
+            })
+            .await?;
+        let entry = |arn: String| {
+            let name = arn
+                .split_once(":function:")?
+                .1
+                .split(':')
+                .next()?
+                .to_owned();
+            Some(Entry {
+                id: name.clone(),
+                name,
+                arn,
+            })
+        };
+        Ok(arns.into_iter().filter_map(entry).collect())
+    }
+
+    /// A number goes by its digits, and again by its description if it has one.
+    async fn phone_numbers(&self) -> Result<Vec<Entry>> {
+        let call = |token| {
+            let request = self
+                .sdk
+                .list_phone_numbers_v2()
+                .instance_id(self.instance().id());
+            request.max_results(1000).set_next_token(token).send()
+        };
+        let numbers = self
+            .pages(Operation("ListPhoneNumbersV2"), call, |page| {
+                (page.list_phone_numbers_summary_list, page.next_token)
+            })
+            .await?;
+        let mut entries = Vec::new();
+        for number in numbers {
+            for name in [number.phone_number, number.phone_number_description] {
+                if name.as_ref().is_some_and(|name| !name.is_empty()) {
+                    entries.push(Entry::new(
+                        name,
+                        number.phone_number_id.clone(),
+                        number.phone_number_arn.clone(),
+                    ));
+                }
+            }
+        }
+        Ok(entries)
+    }
+}

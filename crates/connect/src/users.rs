@@ -1,0 +1,141 @@
+//! What, besides flows and modules, points at a resource.
+
+use aws_sdk_connect::types::{ListFlowAssociationResourceType as Source, QuickConnectConfig};
+use connectflow_flowdoc::RefType;
+
+use crate::{Connect, Entry, Operation, Result, error::optional};
+
+/// Something that uses other resources.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Link {
+    /// For people: `queue "Sales"`.
+    pub label: String,
+    pub id: String,
+    /// The ids or ARNs of what it uses.
+    pub targets: Vec<String>,
+}
+
+const SOURCES: [(Source, &str); 5] = [
+    (Source::VoicePhoneNumber, "phone number"),
+    (
+        Source::WhatsappMessagingPhoneNumber,
+        "WhatsApp phone number",
+    ),
+    (Source::InboundEmail, "inbound email address"),
+    (Source::OutboundEmail, "outbound email address"),
+    (Source::AnalyticsConnector, "analytics connector"),
+];
+
+impl Connect {
+    /// The phone numbers, email addresses and connectors that lead to a flow.
+    pub async fn flow_associations(&self) -> Result<Vec<Link>> {
+        let mut associations = Vec::new();
+        for (source, noun) in &SOURCES {
+            let call = |token| {
+                let request = self
+                    .sdk
+                    .list_flow_associations()
+                    .instance_id(self.instance().id());
+                request
+                    .resource_type(source.clone())
+                    .max_results(1000)
+                    .set_next_token(token)
+                    .send()
+            };
+            let page = self
+                .pages(Operation("ListFlowAssociations"), call, |page| {
+                    (page.flow_association_summary_list, page.next_token)
+                })
+                .await?;
+            associations.extend(page.into_iter().map(|association| (noun, association)));
+        }
+        // Only to name them, so that a failure here costs nothing else.
+        let numbers = if associations.is_empty() {
+            Vec::new()
+        } else {
+            self.inventory(RefType::PhoneNumber)
+                .await
+                .unwrap_or_default()
+        };
+        let links = associations.into_iter().map(|(noun, association)| {
+            let resource = association.resource_id.unwrap_or_default();
+            let id = Entry::id_in(&resource).to_owned();
+            let label = match numbers.iter().find(|number| number.id == id) {
+                Some(number) => format!("{noun} {} ({resource})", number.name),
+                None => format!("{noun} {resource}"),
+            };
+            Link {
+                label,
+                id,
+                targets: association.flow_id.into_iter().collect(),
+            }
+        });
+        Ok(links.collect())
+    }
+
+    /// Each queue's hours and outbound whisper flow.
+    pub async fn queue_links(&self, queues: Vec<Entry>) -> Result<Vec<Link>> {
+        let mut links = Vec::new();
+        for Entry { name, id, .. } in queues {
+            let call = || {
+                self.sdk
+                    .describe_queue()
+                    .instance_id(self.instance().id())
+                    .queue_id(&id)
+                    .send()
+            };
+            let reply = optional(self.read(Operation("DescribeQueue"), call).await)?;
+            if let Some(queue) = reply.and_then(|reply| reply.queue) {
+                let flow = queue
+                    .outbound_caller_config
+                    .and_then(|config| config.outbound_flow_id);
+                let targets = flow
+                    .into_iter()
+                    .chain(queue.hours_of_operation_id)
+                    .collect();
+                links.push(Link {
+                    label: format!("queue \"{name}\""),
+                    id,
+                    targets,
+                });
+            }
+        }
+        Ok(links)
+    }
+
+    /// Each quick connect's flow and queue.
+    pub async fn quick_connect_links(&self) -> Result<Vec<Link>> {
+        let mut links = Vec::new();
+        for Entry { name, id, .. } in self.quick_connects().await? {
+            let call = || {
+                self.sdk
+                    .describe_quick_connect()
+                    .instance_id(self.instance().id())
+                    .quick_connect_id(&id)
+                    .send()
+            };
+            let reply = optional(self.read(Operation("DescribeQuickConnect"), call).await)?;
+            if let Some(config) = reply.and_then(|reply| reply.quick_connect?.quick_connect_config)
+            {
+                links.push(Link {
+                    label: format!("quick connect \"{name}\""),
+                    id,
+                    targets: targets(config),
+                });
+            }
+        }
+        Ok(links)
+    }
+}
+
+fn targets(config: QuickConnectConfig) -> Vec<String> {
+    let user = config.user_config.map(|user| user.contact_flow_id);
+    let flow = config.flow_config.map(|flow| flow.contact_flow_id);
+    let queue = config
+        .queue_config
+        .map(|queue| [queue.queue_id, queue.contact_flow_id]);
+    user.into_iter()
+        .chain(flow)
+        .chain(queue.into_iter().flatten())
+        .collect()
+}

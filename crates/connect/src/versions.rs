@@ -1,0 +1,129 @@
+//! The calls for a module's versions.
+
+use crate::{Class, Connect, Content, Error, Operation, Permit, Resource, Result, marker, modules};
+
+pub const CREATE_VERSION: Operation = Operation("CreateContactFlowModuleVersion");
+pub const DELETE_VERSION: Operation = Operation("DeleteContactFlowModuleVersion");
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Version {
+    pub number: i64,
+    pub description: String,
+    /// `None` if we did not cut it.
+    pub mark: Option<VersionMark>,
+}
+
+/// No call says what a version holds, so its description does.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct VersionMark {
+    /// The name of the object that cut it.
+    pub object: String,
+    pub document_sha256: String,
+    /// Of the behaviour of the rendered content.
+    pub content_sha256: String,
+}
+
+impl Connect {
+    /// Oldest first.
+    pub async fn versions(&self, module_id: &str) -> Result<Vec<Version>> {
+        let call = |token| {
+            let request = self
+                .sdk
+                .list_contact_flow_module_versions()
+                .instance_id(self.instance().id());
+            request
+                .contact_flow_module_id(module_id)
+                .max_results(1000)
+                .set_next_token(token)
+                .send()
+        };
+        let summaries = self
+            .pages(Operation("ListContactFlowModuleVersions"), call, |page| {
+                (
+                    page.contact_flow_module_version_summary_list,
+                    page.next_token,
+                )
+            })
+            .await?;
+        let mut versions: Vec<Version> = summaries
+            .iter()
+            .filter_map(|summary| {
+                Some(version(
+                    summary.version?,
+                    summary.version_description().unwrap_or_default(),
+                ))
+            })
+            .collect();
+        versions.sort_by_key(|version| version.number);
+        Ok(versions)
+    }
+
+    /// What a version holds, if the service will say: that it does is not documented.
+    pub async fn version_content(&self, module_id: &str, number: i64) -> Result<Option<Content>> {
+        match self.describe_module(&format!("{module_id}:{number}")).await {
+            Ok(module) => Ok(module
+                .filter(|module| module.version == Some(number))
+                .and_then(|module| modules::resource(module).published)),
+            Err(error) if matches!(error.class, Class::NotFound | Class::Refused) => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// The number may be that of an existing version with the same content.
+    pub async fn create_version(
+        &self,
+        permit: Permit,
+        module: &Resource,
+        description: &str,
+        mark: &VersionMark,
+    ) -> Result<i64> {
+        let document = format!("document={}", mark.document_sha256);
+        let content = format!("content={}", mark.content_sha256);
+        let call = || {
+            self.sdk
+                .create_contact_flow_module_version()
+                .instance_id(self.instance().id())
+                .contact_flow_module_id(&module.id)
+                .description(marker::append(
+                    description,
+                    &[&mark.object, &document, &content],
+                ))
+                .set_flow_module_content_sha256(module.checksum.clone())
+                .send()
+        };
+        let created = self.send(permit, call).await?;
+        created
+            .version
+            .ok_or_else(|| Error::unexpected(CREATE_VERSION, "the reply has no version"))
+    }
+
+    pub async fn delete_version(&self, permit: Permit, module_id: &str, number: i64) -> Result<()> {
+        let call = || {
+            let request = self
+                .sdk
+                .delete_contact_flow_module_version()
+                .instance_id(self.instance().id());
+            request
+                .contact_flow_module_id(module_id)
+                .contact_flow_module_version(number)
+                .send()
+        };
+        self.send(permit, call).await.map(drop)
+    }
+}
+
+fn version(number: i64, text: &str) -> Version {
+    let (description, words) = marker::split(text);
+    let mark = words.and_then(|[object, document, content]| {
+        Some(VersionMark {
+            object: object.into(),
+            document_sha256: document.strip_prefix("document=")?.into(),
+            content_sha256: content.strip_prefix("content=")?.into(),
+        })
+    });
+    Version {
+        number,
+        description: description.into(),
+        mark,
+    }
+}
