@@ -1,1 +1,29 @@
-//! The Kubernetes API of connectflow.
+//! The Kubernetes API of connectflow: its kinds, their schemas, and manifests as YAML.
+
+mod action;
+mod convert;
+mod error;
+mod kinds;
+mod manifest;
+mod policies;
+mod status;
+
+pub use action::{ActionSpec, ConditionSpec, ErrorSpec, GENERIC};
+pub use error::{Path, Segment, SpecError, SpecErrors};
+pub use kinds::{
+    ContactFlow, ContactFlowModule, ContactFlowModuleAlias, ContactFlowModuleAliasSpec,
+    ContactFlowModuleSpec, ContactFlowModuleVersion, ContactFlowModuleVersionSpec, ContactFlowSpec,
+    DEFAULT_HISTORY_LIMIT, DocumentSpec, Lint, ObjectRef, RefBinding, State,
+};
+pub use manifest::Manifest;
+pub use policies::{AdoptionPolicy, DeletionPolicy, DriftPolicy, Policies};
+pub use status::*;
+
+pub const GROUP: &str = "connectflow.dev";
+pub const VERSION: &str = "v1alpha1";
+pub const API_VERSION: &str = "connectflow.dev/v1alpha1";
+
+/// Defaults are left out of manifests, so that what is written is what was chosen.
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

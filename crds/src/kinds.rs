@@ -1,0 +1,163 @@
+//! The four kinds. Their schemas, with what each field means, are in `schema`.
+
+use std::collections::BTreeMap;
+
+use connectflow_flowdoc::{ConnectType, RefKey};
+use kube::CustomResource;
+use serde::{Deserialize, Serialize};
+
+use crate::{ActionSpec, Policies, Status, is_default};
+
+pub const DEFAULT_HISTORY_LIMIT: u32 = 5;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, CustomResource)]
+#[kube(
+    group = "connectflow.dev",
+    version = "v1alpha1",
+    kind = "ContactFlow",
+    namespaced
+)]
+#[kube(status = "Status", schema = "disabled", derive = "PartialEq")]
+pub struct ContactFlowSpec {
+    #[serde(rename = "type")]
+    pub flow_type: ConnectType,
+    #[serde(default = "published", skip_serializing_if = "Clone::clone")]
+    pub publish: bool,
+    /// JSON text: the content's `Settings`, which few flows have.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub settings: Option<String>,
+    #[serde(flatten)]
+    pub policies: Policies,
+    #[serde(flatten)]
+    pub document: DocumentSpec,
+}
+
+fn published() -> bool {
+    true
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, CustomResource)]
+#[kube(
+    group = "connectflow.dev",
+    version = "v1alpha1",
+    kind = "ContactFlowModule",
+    namespaced
+)]
+#[kube(status = "Status", schema = "disabled", derive = "PartialEq")]
+#[serde(rename_all = "camelCase")]
+pub struct ContactFlowModuleSpec {
+    /// JSON text: the content's `Settings`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub settings: Option<String>,
+    /// JSON text: the API's own `Settings`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub io_schema: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub external_invocation_enabled: bool,
+    #[serde(flatten)]
+    pub policies: Policies,
+    #[serde(flatten)]
+    pub document: DocumentSpec,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, CustomResource)]
+#[kube(
+    group = "connectflow.dev",
+    version = "v1alpha1",
+    kind = "ContactFlowModuleVersion"
+)]
+#[kube(
+    namespaced,
+    status = "Status",
+    schema = "disabled",
+    derive = "PartialEq"
+)]
+#[serde(rename_all = "camelCase")]
+pub struct ContactFlowModuleVersionSpec {
+    pub module_ref: ObjectRef,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub document_sha256: Option<String>,
+    /// Unset: [`DEFAULT_HISTORY_LIMIT`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub history_limit: Option<u32>,
+    #[serde(flatten)]
+    pub policies: Policies,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, CustomResource)]
+#[kube(
+    group = "connectflow.dev",
+    version = "v1alpha1",
+    kind = "ContactFlowModuleAlias"
+)]
+#[kube(plural = "contactflowmodulealiases", namespaced)]
+#[kube(status = "Status", schema = "disabled", derive = "PartialEq")]
+#[serde(rename_all = "camelCase")]
+pub struct ContactFlowModuleAliasSpec {
+    pub module_ref: ObjectRef,
+    pub alias_name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub version_ref: Option<ObjectRef>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub version: Option<i64>,
+    #[serde(flatten)]
+    pub policies: Policies,
+}
+
+/// What flows and modules share.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct DocumentSpec {
+    #[serde(skip_serializing_if = "is_default")]
+    pub display_name: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub description: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub tags: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub state: State,
+    #[serde(skip_serializing_if = "is_default")]
+    pub refs: BTreeMap<RefKey, RefBinding>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub lint: Lint,
+    #[serde(skip_serializing_if = "is_default")]
+    pub start: Option<String>,
+    pub actions: Vec<ActionSpec>,
+    /// JSON text.
+    #[serde(skip_serializing_if = "is_default")]
+    pub designer: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum State {
+    #[default]
+    Active,
+    Archived,
+}
+
+/// What a reference key stands for.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum RefBinding {
+    /// The name of a resource in Connect.
+    Name(String),
+    /// An ARN, an id or text.
+    Value(String),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Lint {
+    #[serde(default)]
+    pub disable: Vec<String>,
+}
+
+/// An object in the same namespace.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ObjectRef {
+    pub name: String,
+}

@@ -1,0 +1,145 @@
+//! An object of any of the four kinds.
+
+use connectflow_flowdoc::FlowDoc;
+use kube::api::ObjectMeta;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::{
+    ContactFlow, ContactFlowModule, ContactFlowModuleAlias, ContactFlowModuleSpec,
+    ContactFlowModuleVersion, ContactFlowSpec, DocumentSpec, Path, Policies, SpecError, SpecErrors,
+    Status,
+};
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Manifest {
+    Flow(ContactFlow),
+    Module(ContactFlowModule),
+    Version(ContactFlowModuleVersion),
+    Alias(ContactFlowModuleAlias),
+}
+
+macro_rules! any_kind {
+    ($manifest:expr, $object:ident => $body:expr) => {
+        match $manifest {
+            Manifest::Flow($object) => $body,
+            Manifest::Module($object) => $body,
+            Manifest::Version($object) => $body,
+            Manifest::Alias($object) => $body,
+        }
+    };
+}
+
+impl Manifest {
+    /// Reads an object, and refuses what the API server would.
+    pub fn from_value(value: Value) -> Result<Self, SpecErrors> {
+        Ok(match value["kind"].as_str().unwrap_or_default() {
+            "ContactFlow" => Self::Flow(typed(value)?),
+            "ContactFlowModule" => Self::Module(typed(value)?),
+            "ContactFlowModuleVersion" => Self::Version(typed(value)?),
+            "ContactFlowModuleAlias" => Self::Alias(typed(value)?),
+            other => {
+                let message = format!("{other:?} is not a kind of flow, module, version or alias");
+                return Err(SpecError::new(Path::of(&["kind"]), message).into());
+            }
+        })
+    }
+
+    /// The flow or module of this document. Only `meta` is left behind.
+    pub fn from_flowdoc(doc: &FlowDoc) -> Self {
+        if doc.connect_type.is_module() {
+            Self::Module(ContactFlowModule::new(
+                &doc.name,
+                ContactFlowModuleSpec::from_flowdoc(doc),
+            ))
+        } else {
+            Self::Flow(ContactFlow::new(
+                &doc.name,
+                ContactFlowSpec::from_flowdoc(doc),
+            ))
+        }
+    }
+
+    /// The document of a flow or module; versions and aliases have none.
+    pub fn to_flowdoc(&self) -> Result<Option<FlowDoc>, SpecError> {
+        match self {
+            Self::Flow(flow) => flow.spec.to_flowdoc(self.name()).map(Some),
+            Self::Module(module) => module.spec.to_flowdoc(self.name()).map(Some),
+            Self::Version(_) | Self::Alias(_) => Ok(None),
+        }
+    }
+
+    pub fn to_value(&self) -> Value {
+        serde_json::json!(self)
+    }
+
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Flow(_) => "ContactFlow",
+            Self::Module(_) => "ContactFlowModule",
+            Self::Version(_) => "ContactFlowModuleVersion",
+            Self::Alias(_) => "ContactFlowModuleAlias",
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        self.metadata().name.as_deref().unwrap_or_default()
+    }
+
+    pub fn metadata(&self) -> &ObjectMeta {
+        any_kind!(self, object => &object.metadata)
+    }
+
+    pub fn metadata_mut(&mut self) -> &mut ObjectMeta {
+        any_kind!(self, object => &mut object.metadata)
+    }
+
+    pub fn policies(&self) -> &Policies {
+        any_kind!(self, object => &object.spec.policies)
+    }
+
+    pub fn policies_mut(&mut self) -> &mut Policies {
+        any_kind!(self, object => &mut object.spec.policies)
+    }
+
+    pub fn status(&self) -> Option<&Status> {
+        any_kind!(self, object => object.status.as_ref())
+    }
+
+    pub fn status_mut(&mut self) -> &mut Option<Status> {
+        any_kind!(self, object => &mut object.status)
+    }
+
+    pub fn document(&self) -> Option<&DocumentSpec> {
+        match self {
+            Self::Flow(flow) => Some(&flow.spec.document),
+            Self::Module(module) => Some(&module.spec.document),
+            Self::Version(_) | Self::Alias(_) => None,
+        }
+    }
+
+    pub fn document_mut(&mut self) -> Option<&mut DocumentSpec> {
+        match self {
+            Self::Flow(flow) => Some(&mut flow.spec.document),
+            Self::Module(module) => Some(&mut module.spec.document),
+            Self::Version(_) | Self::Alias(_) => None,
+        }
+    }
+}
+
+fn typed<T: DeserializeOwned>(value: Value) -> Result<T, SpecError> {
+    use serde_path_to_error::Segment;
+    serde_path_to_error::deserialize(value).map_err(|error| {
+        let path = error
+            .path()
+            .iter()
+            .fold(Path::default(), |path, segment| match segment {
+                Segment::Seq { index } => path.index(*index),
+                Segment::Map { key } | Segment::Enum { variant: key } => path.key(key),
+                Segment::Unknown => path,
+            });
+        SpecError::new(path, error.inner().to_string())
+    })
+}

@@ -1,0 +1,168 @@
+//! The status, which is the same for every kind.
+
+use std::collections::BTreeMap;
+
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// What the controller last saw and did.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Status {
+    /// The generation that this status describes; -1 until the controller has seen the object.
+    pub observed_generation: i64,
+    /// Ready; Reconciling or Stalled while it is not; and Drifted.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub conditions: Vec<Condition>,
+    /// The Connect instance that the object belongs to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub instance_arn: Option<String>,
+    /// The resource's id in Connect.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+    /// The resource's ARN, while it exists.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub arn: Option<String>,
+    /// The hash of the document that is live. It is the same in every environment and format.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub document_sha256: Option<String>,
+    /// What each reference key resolved to in the live content.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub refs: BTreeMap<String, String>,
+    /// The keys that come from the ConfigMap connectflow-refs, and are looked for nowhere else.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub config_map_keys: Vec<String>,
+    /// What was changed in Connect, in at most 20 entries.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub drift: Vec<DriftEntry>,
+    /// The last value of the annotation reconcile.fluxcd.io/requestedAt that was acted on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub last_handled_reconcile_at: Option<String>,
+    /// The number of the version that a version object stands for, or that an alias points at.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub version: Option<i64>,
+    /// The versions that are kept, newest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub history: Vec<HistoryEntry>,
+    /// Why other objects may not refer to this one yet.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub not_callable: Option<NotCallable>,
+    /// What was last applied, by which the controller tells a change in Git from an edit in Connect.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub applied: Option<Applied>,
+    /// A write that Connect accepted without effect, and that is not sent again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rejected: Option<Rejection>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct DriftEntry {
+    /// The id of the action, if the difference is in one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub action: Option<String>,
+    /// Such as Parameters.Text or name; empty for a whole action.
+    pub field: String,
+    /// The value in this object, shortened.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub desired: Option<String>,
+    /// The value in Connect, shortened.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub live: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct HistoryEntry {
+    pub version: i64,
+    /// Put this in spec.documentSha256 to go back to the version.
+    pub document_sha256: String,
+    /// The hash of the content's behaviour, with this instance's ARNs in it.
+    #[serde(default)]
+    pub content_sha256: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub enum NotCallable {
+    Stub,
+    MayReachStub,
+    Draft,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Origin {
+    Created,
+    #[default]
+    Adopted,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Applied {
+    pub origin: Origin,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub name: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub description: String,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub archived: bool,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub tags: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub content: Option<AppliedContent>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub document_sha256: Option<String>,
+    /// The module that a version or an alias is in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub module_arn: Option<String>,
+    /// The claim that this module should carry.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub module_claim: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct AppliedContent {
+    /// The hash of its behaviour.
+    pub behaviour: String,
+    /// The hash of all that was sent, with layout and notes.
+    pub rendered: String,
+    /// The same hash of what Connect gave back, if it was read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stored: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub draft: bool,
+    /// Beside a draft: the behaviour that was last published.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub published: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Rejection {
+    /// The hash of what was asked for and of what Connect held afterwards.
+    pub mark: String,
+    pub message: String,
+}
+
+impl Default for Status {
+    fn default() -> Self {
+        Self {
+            observed_generation: -1,
+            conditions: Vec::new(),
+            instance_arn: None,
+            id: None,
+            arn: None,
+            document_sha256: None,
+            refs: BTreeMap::new(),
+            config_map_keys: Vec::new(),
+            drift: Vec::new(),
+            last_handled_reconcile_at: None,
+            version: None,
+            history: Vec::new(),
+            not_callable: None,
+            applied: None,
+            rejected: None,
+        }
+    }
+}
