@@ -1,0 +1,14 @@
+//! What an account holds.
+
+mod account;
+mod kind;
+mod locator;
+mod names;
+mod record;
+mod table;
+
+pub(crate) use account::{Account, Scope};
+pub use kind::Kind;
+pub(crate) use locator::Locator;
+pub(crate) use record::{AliasRecord, Record, Revision, Tags};
+pub(crate) use table::Table;
