@@ -1,0 +1,90 @@
+//! Keeps callers away from stubs.
+//!
+//! An object is *callable* once it has been seen to reach no stub, and stays so, because only a
+//! resource that nothing can have called yet may be written to point at one. Walks therefore stop at
+//! callable objects, and take no steps at all when everything is in place.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
+
+use connectflow_connect::Entry;
+use connectflow_crds::NotCallable;
+
+use super::{Resolver, lookup::Found};
+use crate::{Object, ObjectId, world::Topic};
+
+pub type Cycle = BTreeMap<ObjectId, Arc<Object>>;
+
+/// Whether it has no resource, or only a stub.
+pub fn is_unborn(object: &Object) -> bool {
+    object.status.arn.is_none() || object.status.not_callable == Some(NotCallable::Stub)
+}
+
+fn is_unproven(object: &Object) -> bool {
+    is_unborn(object) || object.status.not_callable == Some(NotCallable::MayReachStub)
+}
+
+impl Resolver<'_> {
+    /// The first unborn object that a contact could reach from `start`, itself included.
+    pub(super) fn obstacle(&self, start: &Arc<Object>) -> Option<Arc<Object>> {
+        let mut seen = BTreeSet::from([start.id.clone()]);
+        let mut to_visit = vec![self.current(start.clone())];
+        while let Some(object) = to_visit.pop() {
+            if is_unborn(&object) {
+                return Some(object);
+            }
+            if is_unproven(&object) {
+                to_visit.extend(self.targets(&object).into_iter().filter(|target| seen.insert(target.id.clone())));
+            }
+        }
+        None
+    }
+
+    /// The unproven objects that this one reaches and that reach it, itself included; or none.
+    pub(super) fn cycle(&self) -> Cycle {
+        // Listening to all that is downstream would wake a long chain once for each link.
+        let quiet = Resolver { view: self.view.quietly(), ..self.clone() };
+        let mut reached = Cycle::new();
+        let mut referrers: BTreeMap<ObjectId, Vec<ObjectId>> = BTreeMap::new();
+        let mut to_visit = vec![self.me.clone()];
+        while let Some(object) = to_visit.pop() {
+            for target in quiet.targets(&object).into_iter().filter(|target| is_unproven(target)) {
+                referrers.entry(target.id.clone()).or_default().push(object.id.clone());
+                if reached.insert(target.id.clone(), target.clone()).is_none() && target.id != self.me.id {
+                    to_visit.push(target);
+                }
+            }
+        }
+
+        let mut cycle = Cycle::new();
+        let mut to_visit = vec![self.me.id.clone()];
+        while let Some(id) = to_visit.pop() {
+            for referrer in referrers.remove(&id).unwrap_or_default() {
+                if let Some(object) = reached.remove(&referrer) {
+                    self.view.listen(&Topic::Object(referrer.clone()));
+                    cycle.insert(referrer.clone(), object);
+                    to_visit.push(referrer);
+                }
+            }
+        }
+        cycle
+    }
+
+    /// The objects that `object` is to point at, and those that it may point at still.
+    fn targets(&self, object: &Object) -> Vec<Arc<Object>> {
+        let wanted = object.spec.needs.keys().filter_map(|key| match self.lookup(object, key) {
+            Ok(Found::Object(target, _)) => Some(target),
+            _ => None,
+        });
+        let parents = object.parents().filter_map(|id| self.view.get(&id));
+        let live = object.status.refs.values().flat_map(|value| self.view.find(&Topic::Resource(Entry::id_in(value).into())));
+        wanted.chain(parents).chain(live).map(|target| self.current(target)).collect()
+    }
+
+    /// This object's status is ahead of the world's while it is being reconciled.
+    pub(super) fn current(&self, object: Arc<Object>) -> Arc<Object> {
+        if object.id == self.me.id { self.me.clone() } else { object }
+    }
+}

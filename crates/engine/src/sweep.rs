@@ -1,0 +1,216 @@
+//! Looks for drift, for all objects at once. It only ever wakes an object: reporting and writing are
+//! the reconcile's, on what Describe says.
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::Arc,
+    time::Duration,
+};
+
+use connectflow_connect::{Collection, Connect, Entry, Priority, Resource, Result};
+use futures::{StreamExt, future::join_all, stream};
+use serde_json::json;
+use tokio::{
+    sync::watch,
+    time::{Instant, MissedTickBehavior, interval},
+};
+
+use crate::{
+    Engine, Kind, Monitor, Object, ObjectId, baseline, digest,
+    listings::Listed,
+    observe::{Observation, unless_gone},
+    sightings::Sighting,
+    world::Topic,
+};
+
+/// Search could be wrong without ever showing it, so each object is described this often regardless.
+const AUDIT_PERIOD: Duration = Duration::from_secs(3600);
+/// How often to look for something that an object is waiting for.
+const MISSING_INTERVAL: Duration = Duration::from_secs(10);
+const CONFIRMATIONS_AT_ONCE: usize = 4;
+
+/// What Search has left for Describe.
+#[derive(Clone)]
+struct Round {
+    started: Instant,
+    unread: Vec<ObjectId>,
+    vouched_for: Vec<ObjectId>,
+}
+
+impl Engine {
+    pub(crate) async fn sweep_forever(&self, monitor: &dyn Monitor) {
+        let period = self.settings.drift_interval;
+        let (rounds, next_round) = watch::channel(None);
+        let searching = async {
+            let (mut ticks, mut false_alarms) = (ticker(period), HashMap::new());
+            loop {
+                ticks.tick().await;
+                rounds.send_replace(Some(self.search(&mut false_alarms).await));
+            }
+        };
+        tokio::join!(
+            searching,
+            self.describe_rounds(next_round, monitor),
+            self.relist(period, Topic::Listing),
+            self.relist(period.min(MISSING_INTERVAL), Topic::MissingFrom),
+            self.take_first_census()
+        );
+    }
+
+    /// So that on a new installation the first flow does not have to wait for it.
+    async fn take_first_census(&self) {
+        if self.world.objects().is_empty() {
+            let (connect, flows) = (&self.connect, Collection::Flows);
+            if let Ok(listing) = self.listings.since(connect, &self.world, &Listed::Collection(flows.clone()), Instant::now()).await {
+                // A failure is met again, and reported, by the first object that needs the answer.
+                let _ = self.directory.complete(connect, &flows, &listing, |_| false).await;
+            }
+        }
+    }
+
+    /// Reads again the listings that objects listen to, which wakes them if one has changed.
+    async fn relist(&self, period: Duration, topic: fn(Listed) -> Topic) {
+        let (connect, mut ticks) = (self.connect.at(Priority::Sweep), ticker(period));
+        loop {
+            let tick = ticks.tick().await;
+            let since = tick.checked_sub(period.min(MISSING_INTERVAL) / 2).unwrap_or(tick);
+            let mut listed = self.listings.known();
+            listed.retain(|listed| self.world.is_listened_to(&topic(listed.clone())));
+            let reads = listed.iter().map(|listed| self.listings.since(&connect, &self.world, listed, since));
+            join_all(reads).await.iter().filter_map(|read| read.as_ref().err()).for_each(warn);
+        }
+    }
+
+    /// `false_alarms` holds what Search showed where Describe then found nothing wrong. While it shows
+    /// the same, it is lagging or lacks a field, and is no reason for haste.
+    async fn search(&self, false_alarms: &mut HashMap<ObjectId, String>) -> Round {
+        let (started, connect) = (Instant::now(), self.connect.at(Priority::Sweep));
+        let mut objects = self.world.objects();
+        objects.retain(|object| self.is_swept(object));
+        let mut by_collection: BTreeMap<Collection, HashMap<&str, &Arc<Object>>> = BTreeMap::new();
+        for object in objects.iter().filter(|object| object.is_settled()) {
+            if let Some((collection, id)) = object.collection(None).zip(object.status.id.as_deref()) {
+                by_collection.entry(collection).or_default().insert(id, object);
+            }
+        }
+
+        let (mut vouched_for, mut alarms) = (Vec::new(), HashMap::new());
+        for (collection, by_id) in &by_collection {
+            let judge = |page: &[Resource]| {
+                for (hint, object) in page.iter().filter_map(|hint| Some((hint, by_id.get(hint.id.as_str())?))) {
+                    if baseline::is_as_applied(object, &self.owner(&object.id), hint) && is_telling(object, hint) {
+                        vouched_for.push(object.id.clone());
+                    } else if is_telling(object, hint) {
+                        alarms.insert(object.id.clone(), digest::sha256(&json!((digest::live_hash(Some(hint)), &hint.tags))));
+                    }
+                }
+                page.is_empty() || page.iter().any(|hint| hint.latest().is_some())
+            };
+            self.directory.search(&connect, collection, judge).await;
+        }
+
+        let mut suspects: Vec<ObjectId> = alarms.iter().filter(|(id, hint)| false_alarms.get(id) != Some(hint)).map(|(id, _)| id.clone()).collect();
+        suspects.sort();
+        let confirm = |id: ObjectId| async {
+            let checked = self.check(&connect, &id, started, true).await.inspect_err(warn);
+            (id, checked)
+        };
+        let checked: Vec<_> = stream::iter(suspects).map(confirm).buffered(CONFIRMATIONS_AT_ONCE).collect().await;
+        for (id, result) in checked {
+            if !matches!(result, Ok(false)) {
+                alarms.remove(&id);
+            }
+            vouched_for.extend(result.is_ok().then_some(id));
+        }
+        *false_alarms = alarms;
+
+        vouched_for.sort();
+        let unread = objects.iter().map(|object| object.id.clone()).filter(|id| vouched_for.binary_search(id).is_err()).collect();
+        Round { started, unread, vouched_for }
+    }
+
+    /// Describes what Search could not vouch for, and a share of the rest. On a large instance a round
+    /// takes longer than the interval, and the rounds in between are dropped.
+    async fn describe_rounds(&self, mut rounds: watch::Receiver<Option<Round>>, monitor: &dyn Monitor) {
+        let connect = self.connect.at(Priority::Trickle);
+        let (mut audits_due, mut last_round, mut last_audited) = (0.0, Instant::now(), None);
+        while rounds.changed().await.is_ok() {
+            let Some(Round { started, unread, vouched_for }) = rounds.borrow_and_update().clone() else { continue };
+            let mut is_complete = true;
+            for id in &unread {
+                is_complete &= self.check(&connect, id, started, false).await.inspect_err(warn).is_ok();
+            }
+            if is_complete {
+                monitor.swept(started.elapsed());
+            }
+
+            audits_due += vouched_for.len() as f64 * last_round.elapsed().div_duration_f64(AUDIT_PERIOD);
+            last_round = Instant::now();
+            let (audited, unaudited) = vouched_for.split_at(vouched_for.partition_point(|id| Some(id) <= last_audited.as_ref()));
+            for id in unaudited.iter().chain(audited).take(audits_due as usize) {
+                let _ = self.check(&connect, id, started, false).await.inspect_err(warn);
+                last_audited = Some(id.clone());
+            }
+            audits_due = audits_due.fract();
+        }
+    }
+
+    fn is_swept(&self, object: &Object) -> bool {
+        !object.spec.policies.suspend && !object.request.terminating && !self.is_for_another_instance(object)
+    }
+
+    /// Wakes the object if Connect is not as it last saw it, and returns whether it did.
+    async fn check(&self, connect: &Connect, id: &ObjectId, since: Instant, is_suspect: bool) -> Result<bool> {
+        let Some(object) = self.world.get(id).filter(|object| self.is_swept(object)) else {
+            return Ok(false);
+        };
+        let as_of = Instant::now();
+        let news = match self.sightings.get(id) {
+            Sighting::AsReported if object.is_settled() => self.look(connect, &object, is_suspect).await?,
+            Sighting::Seen(known) if *known != Observation::default() => {
+                let seen = self.observe(connect, &object, since).await?;
+                (seen != *known).then(|| Sighting::Seen(Box::new(seen)))
+            }
+            _ => None,
+        };
+        let is_news = news.is_some_and(|sighting| self.sightings.record(id, as_of, sighting));
+        if is_news {
+            self.world.wake(id);
+        }
+        Ok(is_news)
+    }
+
+    /// The one cheapest read that shows whether a settled object still is.
+    async fn look(&self, connect: &Connect, object: &Object, is_suspect: bool) -> Result<Option<Sighting>> {
+        let module_arn = object.last_module_arn();
+        let Some((collection, id)) = object.collection(module_arn).zip(object.status.id.as_deref()) else {
+            let versions = unless_gone(connect.versions(Entry::id_in(module_arn.unwrap_or_default())).await)?;
+            return Ok(versions.iter().all(|version| Some(version.number) != object.status.version).then_some(Sighting::Outdated));
+        };
+        let with_draft = is_suspect || !object.spec.publish;
+        let live = if with_draft { connect.get(&collection, id).await? } else { connect.get_published(&collection, id).await? };
+        Ok(match live {
+            Some(live) if baseline::is_as_applied(object, &self.owner(&object.id), &live) => None,
+            Some(live) if with_draft && object.id.kind != Kind::Alias => {
+                Some(Sighting::Seen(Box::new(Observation { live: Some(live), ..Observation::default() })))
+            }
+            _ => Some(Sighting::Outdated),
+        })
+    }
+}
+
+/// Whether Search has shown the fields that drift is judged by. What we own always has tags.
+fn is_telling(object: &Object, hint: &Resource) -> bool {
+    let is_draft = object.status.applied.as_ref().and_then(|applied| applied.content.as_ref()).is_some_and(|content| content.draft);
+    !hint.tags.is_empty() && if is_draft { hint.draft.is_some() } else { hint.published.is_some() }
+}
+
+fn ticker(period: Duration) -> tokio::time::Interval {
+    let mut ticks = interval(period);
+    ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    ticks
+}
+
+fn warn(error: &connectflow_connect::Error) {
+    tracing::warn!(operation = %error.operation, code = error.code, "the sweep cannot read from Connect");
+}

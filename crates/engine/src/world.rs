@@ -1,0 +1,262 @@
+//! All objects, and who must be woken when something changes.
+//!
+//! A reconcile reads through a [`View`], which notes each topic that it asks about. When that topic
+//! changes, it runs again. So nothing polls for a dependency, and no dependency has to be declared.
+
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap},
+    sync::Arc,
+};
+
+use parking_lot::Mutex;
+use serde_json::Value;
+use tokio::sync::Notify;
+
+use crate::{Kind, Object, ObjectId, listings::Listed};
+
+type Refs = Arc<BTreeMap<String, String>>;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Topic {
+    Object(ObjectId),
+    /// The objects that want this name in Connect.
+    Name(Kind, String),
+    /// The objects whose resource has this [token](Object::token).
+    Resource(String),
+    /// The versions and aliases of this module.
+    Children(ObjectId),
+    /// A namespace's `connectflow-refs`.
+    Refs(String),
+    Listing(Listed),
+    /// As `Listing`, for those who found nothing in it.
+    MissingFrom(Listed),
+    Scan,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Source {
+    Listing,
+    Watch,
+    Reply,
+}
+
+#[derive(Default)]
+pub struct World {
+    state: Mutex<State>,
+    arrived: Notify,
+}
+
+#[derive(Default)]
+struct State {
+    slots: BTreeMap<ObjectId, Slot>,
+    refs: HashMap<String, Refs>,
+    index: HashMap<Topic, BTreeSet<ObjectId>>,
+    listeners: HashMap<Topic, BTreeSet<ObjectId>>,
+    arrivals: Vec<(ObjectId, Arc<Notify>)>,
+}
+
+struct Slot {
+    object: Arc<Object>,
+    bell: Arc<Notify>,
+    interests: Vec<Topic>,
+}
+
+/// The world as one object sees it.
+#[derive(Clone, Copy)]
+pub(crate) struct View<'a> {
+    world: &'a World,
+    listener: Option<&'a ObjectId>,
+}
+
+impl World {
+    /// Takes in an object as the API server gives it, unless a later version is already known.
+    pub fn apply(&self, id: ObjectId, object: &Value) {
+        let known = self.get(&id);
+        self.store(Object::read(id, object, known.as_deref()), Source::Watch);
+    }
+
+    /// As [`Self::apply`], for an object in a full listing. That always counts, as the cluster may
+    /// have been restored from a backup, and its versions and generations have gone back.
+    pub fn relist(&self, id: ObjectId, object: &Value) {
+        self.store(Object::read(id, object, None), Source::Listing);
+    }
+
+    /// As [`Self::apply`], for the reply to a write, which may arrive after the object has gone.
+    pub fn update(&self, id: ObjectId, object: &Value) {
+        let known = self.get(&id);
+        self.store(Object::read(id, object, known.as_deref()), Source::Reply);
+    }
+
+    pub(crate) fn store(&self, object: Object, source: Source) {
+        let mut state = self.state.lock();
+        let id = object.id.clone();
+        let object = Arc::new(object);
+        match state.slots.get_mut(&id).filter(|slot| slot.object.uid == object.uid) {
+            Some(slot) if source != Source::Listing && slot.object.resource_version > object.resource_version => {}
+            Some(slot) => {
+                let old = std::mem::replace(&mut slot.object, object.clone());
+                if old.request != object.request || old.status.id != object.status.id {
+                    slot.bell.notify_one();
+                }
+                if old.request != object.request || old.status != object.status || old.finalizers != object.finalizers {
+                    state.unlist(&old);
+                    state.list(&object);
+                }
+            }
+            None if source != Source::Reply => {
+                state.remove(&id);
+                let bell = Arc::new(Notify::new());
+                state.list(&object);
+                state.arrivals.push((id.clone(), bell.clone()));
+                state.slots.insert(id, Slot { object, bell, interests: Vec::new() });
+                self.arrived.notify_one();
+            }
+            None => {}
+        }
+    }
+
+    pub fn remove(&self, id: &ObjectId) {
+        self.state.lock().remove(id);
+    }
+
+    /// Sets the data of a namespace's `connectflow-refs`.
+    pub fn set_refs(&self, namespace: &str, data: BTreeMap<String, String>) {
+        let mut state = self.state.lock();
+        let known = state.refs.entry(namespace.into()).or_default();
+        if **known != data {
+            *known = Arc::new(data);
+            state.announce(&Topic::Refs(namespace.into()));
+        }
+    }
+
+    pub fn get(&self, id: &ObjectId) -> Option<Arc<Object>> {
+        self.state.lock().slots.get(id).map(|slot| slot.object.clone())
+    }
+
+    /// In the order of their ids.
+    pub fn objects(&self) -> Vec<Arc<Object>> {
+        self.state.lock().slots.values().map(|slot| slot.object.clone()).collect()
+    }
+
+    pub(crate) fn view<'a>(&'a self, listener: &'a ObjectId) -> View<'a> {
+        View { world: self, listener: Some(listener) }
+    }
+
+    /// The objects that are new since the last call, each with the bell that wakes it.
+    pub(crate) async fn arrivals(&self) -> Vec<(ObjectId, Arc<Notify>)> {
+        self.arrived.notified().await;
+        std::mem::take(&mut self.state.lock().arrivals)
+    }
+
+    /// The object, if `bell` is still its bell, which it is not once it has been deleted.
+    /// It no longer listens to anything: each reconcile finds out afresh what it depends on.
+    pub(crate) fn begin(&self, id: &ObjectId, bell: &Arc<Notify>) -> Option<Arc<Object>> {
+        let mut state = self.state.lock();
+        let object = state.slots.get(id).filter(|slot| Arc::ptr_eq(&slot.bell, bell))?.object.clone();
+        state.stop_listening(id);
+        Some(object)
+    }
+
+    pub(crate) fn wake(&self, id: &ObjectId) {
+        if let Some(slot) = self.state.lock().slots.get(id) {
+            slot.bell.notify_one();
+        }
+    }
+
+    pub(crate) fn announce(&self, topic: &Topic) {
+        self.state.lock().announce(topic);
+    }
+
+    pub(crate) fn is_listened_to(&self, topic: &Topic) -> bool {
+        self.state.lock().listeners.contains_key(topic)
+    }
+}
+
+impl State {
+    fn remove(&mut self, id: &ObjectId) {
+        self.stop_listening(id);
+        if let Some(slot) = self.slots.remove(id) {
+            self.unlist(&slot.object);
+            slot.bell.notify_one();
+        }
+    }
+
+    fn list(&mut self, object: &Object) {
+        for topic in topics(object) {
+            self.announce_except(&topic, Some(&object.id));
+            self.index.entry(topic).or_default().insert(object.id.clone());
+        }
+    }
+
+    fn unlist(&mut self, object: &Object) {
+        for topic in topics(object) {
+            self.announce_except(&topic, Some(&object.id));
+            withdraw(&mut self.index, &topic, &object.id);
+        }
+    }
+
+    fn announce(&self, topic: &Topic) {
+        self.announce_except(topic, None);
+    }
+
+    fn announce_except(&self, topic: &Topic, cause: Option<&ObjectId>) {
+        let listeners = self.listeners.get(topic).into_iter().flatten().filter(|id| Some(*id) != cause);
+        listeners.filter_map(|id| self.slots.get(id)).for_each(|slot| slot.bell.notify_one());
+    }
+
+    fn listen(&mut self, listener: Option<&ObjectId>, topic: &Topic) {
+        if let Some(id) = listener
+            && let Some(slot) = self.slots.get_mut(id)
+            && self.listeners.entry(topic.clone()).or_default().insert(id.clone())
+        {
+            slot.interests.push(topic.clone());
+        }
+    }
+
+    fn stop_listening(&mut self, id: &ObjectId) {
+        let interests = self.slots.get_mut(id).map(|slot| std::mem::take(&mut slot.interests));
+        for topic in interests.into_iter().flatten() {
+            withdraw(&mut self.listeners, &topic, id);
+        }
+    }
+}
+
+fn withdraw(sets: &mut HashMap<Topic, BTreeSet<ObjectId>>, topic: &Topic, id: &ObjectId) {
+    if sets.get_mut(topic).is_some_and(|set| set.remove(id) && set.is_empty()) {
+        sets.remove(topic);
+    }
+}
+
+fn topics(object: &Object) -> impl Iterator<Item = Topic> {
+    let resource = object.token().map(|token| Topic::Resource(token.into()));
+    let own = [Topic::Object(object.id.clone()), Topic::Name(object.id.kind, object.spec.name.clone())];
+    own.into_iter().chain(resource).chain(object.module().map(Topic::Children))
+}
+
+impl View<'_> {
+    /// Reads without listening.
+    pub fn quietly(self) -> Self {
+        Self { listener: None, ..self }
+    }
+
+    pub fn listen(&self, topic: &Topic) {
+        self.world.state.lock().listen(self.listener, topic);
+    }
+
+    pub fn find(&self, topic: &Topic) -> Vec<Arc<Object>> {
+        let mut state = self.world.state.lock();
+        state.listen(self.listener, topic);
+        let ids = state.index.get(topic).into_iter().flatten();
+        ids.filter_map(|id| Some(state.slots.get(id)?.object.clone())).collect()
+    }
+
+    pub fn get(&self, id: &ObjectId) -> Option<Arc<Object>> {
+        self.find(&Topic::Object(id.clone())).pop()
+    }
+
+    pub fn refs(&self, namespace: &str) -> Refs {
+        let mut state = self.world.state.lock();
+        state.listen(self.listener, &Topic::Refs(namespace.into()));
+        state.refs.get(namespace).cloned().unwrap_or_default()
+    }
+}
