@@ -26,7 +26,7 @@ pub fn ownership_tags(object: &Object, owner: &str, origin: Origin) -> Tags {
 pub fn wanted_description(object: &Object, owner: &str) -> String {
     match object.id.kind {
         Kind::Alias => alias_description(&object.spec.description, owner),
-        _ => object.spec.description.trim().is_empty().then(String::new).unwrap_or_else(|| object.spec.description.clone()),
+        _ => object.spec.description.clone(),
     }
 }
 

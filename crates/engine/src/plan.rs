@@ -3,17 +3,19 @@
 use std::collections::BTreeMap;
 
 use connectflow_connect::{Content, alias_content};
-use connectflow_flowdoc::render;
+use connectflow_flowdoc::{FlowDoc, RefType, lint::{Target, lint}, render};
+use itertools::Itertools;
 
 use crate::{
     Kind, Object, Reason, Verdict,
     digest::Digest,
     resolve::Resolution,
-    spec::Body,
+    spec::{self, Body},
     world::View,
 };
 
 const MAX_CONTENT_CHARS: usize = 256_000;
+const MAX_MODULE_DEPTH: usize = 5;
 
 #[derive(Debug)]
 pub struct Plan {
@@ -80,6 +82,7 @@ fn wanted(object: &Object, resolution: &Resolution, view: View<'_>) -> Result<Wa
     match &object.spec.body {
         Body::Document(document) => {
             let doc = document.flowdoc(&object.id).map_err(invalid)?;
+            check_nesting(object, &doc, &document.lint_disabled, view).map_err(invalid)?;
             let text = render(&doc, &resolution.values).map_err(|error| invalid(error.to_string()))?.to_string();
             if text.chars().count() > MAX_CONTENT_CHARS {
                 return Err(invalid(format!(
@@ -104,4 +107,28 @@ fn wanted(object: &Object, resolution: &Resolution, view: View<'_>) -> Result<Wa
         }
         Body::Versions { .. } | Body::Unreadable => Ok(Wanted::new(Content::default(), None)),
     }
+}
+
+/// The one lint error that takes other documents to see: modules that nest too deep, or in a circle.
+fn check_nesting(object: &Object, doc: &FlowDoc, disabled: &[String], view: View<'_>) -> Result<(), String> {
+    let invoked = |caller: &Object| -> Vec<_> {
+        let keys = caller.spec.needs.keys().filter(|key| key.ref_type == RefType::Module);
+        keys.filter_map(|key| view.get(&caller.id.beside(Kind::Module, &key.name))).collect()
+    };
+    let (mut modules, mut level) = (BTreeMap::new(), invoked(object));
+    for _ in 0..MAX_MODULE_DEPTH {
+        let deeper = level.iter().flat_map(|module| invoked(module)).unique_by(|module| module.id.clone()).collect();
+        modules.extend(std::mem::replace(&mut level, deeper).into_iter().map(|module| (module.id.clone(), module)));
+    }
+    if level.is_empty() {
+        return Ok(());
+    }
+    modules.extend(level.into_iter().map(|module| (module.id.clone(), module)));
+    let others = modules.values().filter(|module| module.id != object.id).filter_map(|module| match &module.spec.body {
+        Body::Document(document) => document.flowdoc(&module.id).ok(),
+        _ => None,
+    });
+    let others: Vec<FlowDoc> = others.collect();
+    let targets = [doc].into_iter().chain(&others).map(|doc| Target { doc, disabled });
+    spec::errors(&lint(&targets.collect::<Vec<_>>()))
 }

@@ -27,7 +27,7 @@ pub fn create(scope: &mut Scope<'_>, request: &Request) -> Result<Value> {
         .filter(|_| kind == Kind::Module);
     if let Some((earlier, reply)) = token.and_then(|token| scope.instance.client_tokens.get(token))
     {
-        let is_repeat = *earlier == body.to_string();
+        let is_repeat = earlier == body;
         return if is_repeat {
             Ok(reply.clone())
         } else {
@@ -73,7 +73,7 @@ pub fn create(scope: &mut Scope<'_>, request: &Request) -> Result<Value> {
     scope
         .instance
         .client_tokens
-        .extend(token.map(|token| (token.to_owned(), (body.to_string(), reply.clone()))));
+        .extend(token.map(|token| (token.to_owned(), (body.clone(), reply.clone()))));
     scope.put(record);
     Ok(reply)
 }

@@ -31,7 +31,7 @@ pub(crate) struct InstanceState {
     pub id: String,
     pub arn: String,
     /// For each `ClientToken`, the request that it came with and the reply that it got.
-    pub client_tokens: HashMap<String, (String, Value)>,
+    pub client_tokens: HashMap<String, (Value, Value)>,
     tables: [Table; Kind::COUNT],
 }
 
