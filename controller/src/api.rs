@@ -1,5 +1,7 @@
 //! Our kinds on the API server. They are read untyped, so that no object can break a watch.
 
+pub use connectflow_crds::GROUP;
+use connectflow_crds::VERSION;
 use connectflow_engine::{Kind, ObjectId};
 use kube::{
     Api, Client, ResourceExt,
@@ -7,8 +9,6 @@ use kube::{
 };
 use serde_json::Value;
 
-pub const GROUP: &str = "connectflow.dev";
-const VERSION: &str = "v1alpha1";
 pub const REFS_CONFIG_MAP: &str = "connectflow-refs";
 
 pub fn resource(kind: Kind) -> ApiResource {
@@ -16,7 +16,11 @@ pub fn resource(kind: Kind) -> ApiResource {
 }
 
 /// In one namespace, or in all.
-pub fn objects(client: &Client, resource: &ApiResource, namespace: Option<&str>) -> Api<DynamicObject> {
+pub fn objects(
+    client: &Client,
+    resource: &ApiResource,
+    namespace: Option<&str>,
+) -> Api<DynamicObject> {
     match namespace {
         Some(namespace) => Api::namespaced_with(client.clone(), namespace, resource),
         None => Api::all_with(client.clone(), resource),
@@ -25,11 +29,20 @@ pub fn objects(client: &Client, resource: &ApiResource, namespace: Option<&str>)
 
 /// Each namespace, or one `None` for all.
 pub fn scopes(namespaces: Option<&[String]>) -> Vec<Option<&str>> {
-    namespaces.map_or(vec![None], |namespaces| namespaces.iter().map(|namespace| Some(namespace.as_str())).collect())
+    namespaces.map_or(vec![None], |namespaces| {
+        namespaces
+            .iter()
+            .map(|namespace| Some(namespace.as_str()))
+            .collect()
+    })
 }
 
 pub fn id(kind: Kind, object: &DynamicObject) -> ObjectId {
-    ObjectId { kind, namespace: object.namespace().unwrap_or_default(), name: object.name_any() }
+    ObjectId {
+        kind,
+        namespace: object.namespace().unwrap_or_default(),
+        name: object.name_any(),
+    }
 }
 
 pub fn into_json(mut object: DynamicObject) -> Value {

@@ -40,11 +40,20 @@ pub struct Kubernetes {
 
 impl Kubernetes {
     pub fn new(client: Client, world: Arc<World>, leadership: Leadership) -> Self {
-        Self { client, world, leadership, requests: Semaphore::new(REQUESTS_AT_ONCE) }
+        Self {
+            client,
+            world,
+            leadership,
+            requests: Semaphore::new(REQUESTS_AT_ONCE),
+        }
     }
 
     /// The request is made only once it is its turn, so that those in line take little memory.
-    fn request<'a, T, F>(&'a self, what: &'static str, request: impl FnOnce() -> F + Send + 'a) -> Reply<'a, T>
+    fn request<'a, T, F>(
+        &'a self,
+        what: &'static str,
+        request: impl FnOnce() -> F + Send + 'a,
+    ) -> Reply<'a, T>
     where
         F: Future<Output = kube::Result<T>> + Send,
     {
@@ -55,18 +64,26 @@ impl Kubernetes {
                 return Err(failure("the lease has lapsed"));
             }
             let reply = timeout(REQUEST_TIMEOUT, Box::pin(request())).await;
-            reply.map_err(|_| failure("the API server does not answer"))?.map_err(|error| failure(&api::explain(&error)))
+            reply
+                .map_err(|_| failure("the API server does not answer"))?
+                .map_err(|error| failure(&api::explain(&error)))
         })
     }
 
     fn api(&self, object: &Object) -> Api<DynamicObject> {
-        api::objects(&self.client, &api::resource(object.id.kind), Some(&object.id.namespace))
+        api::objects(
+            &self.client,
+            &api::resource(object.id.kind),
+            Some(&object.id.namespace),
+        )
     }
 
     /// An object that has gone needs nothing more.
     fn patched(&self, object: &Object, reply: kube::Result<DynamicObject>) -> kube::Result<()> {
         match reply {
-            Ok(patched) => self.world.update(object.id.clone(), &api::into_json(patched)),
+            Ok(patched) => self
+                .world
+                .update(object.id.clone(), &api::into_json(patched)),
             Err(kube::Error::Api(status)) if status.is_not_found() && object.is_terminating() => {}
             Err(error) => return Err(error),
         }
@@ -81,14 +98,26 @@ impl Cluster for Kubernetes {
 
     fn set_status<'a>(&'a self, object: &'a Object, status: &'a Status) -> Reply<'a, ()> {
         self.request("write the status", move || async move {
-            let patch = guarded(object, vec![json!({"op": "add", "path": "/status", "value": status})])?;
-            self.patched(object, self.api(object).patch_status(&object.id.name, &params(), &patch).await)
+            let patch = guarded(
+                object,
+                vec![json!({"op": "add", "path": "/status", "value": status})],
+            )?;
+            self.patched(
+                object,
+                self.api(object)
+                    .patch_status(&object.id.name, &params(), &patch)
+                    .await,
+            )
         })
     }
 
     fn set_finalizer<'a>(&'a self, object: &'a Object, present: bool) -> Reply<'a, ()> {
         self.request("set the finalizer", move || async move {
-            let others = object.finalizers.iter().map(String::as_str).filter(|finalizer| *finalizer != FINALIZER);
+            let others = object
+                .finalizers
+                .iter()
+                .map(String::as_str)
+                .filter(|finalizer| *finalizer != FINALIZER);
             let after: Vec<&str> = others.chain(present.then_some(FINALIZER)).collect();
             // A test for null passes where the field is absent.
             let before = (!object.finalizers.is_empty()).then_some(&object.finalizers);
@@ -96,25 +125,46 @@ impl Cluster for Kubernetes {
                 json!({"op": "test", "path": "/metadata/finalizers", "value": before}),
                 json!({"op": "add", "path": "/metadata/finalizers", "value": after}),
             ];
-            self.patched(object, self.api(object).patch(&object.id.name, &params(), &guarded(object, operations)?).await)
+            self.patched(
+                object,
+                self.api(object)
+                    .patch(&object.id.name, &params(), &guarded(object, operations)?)
+                    .await,
+            )
         })
     }
 
     fn is_torn_down<'a>(&'a self, object: &'a Object) -> Reply<'a, bool> {
-        self.request("tell whether the namespace or a CRD is being deleted", move || async move {
-            let (namespaces, crds) = (Api::<Namespace>::all(self.client.clone()), Api::<CustomResourceDefinition>::all(self.client.clone()));
-            let names: Vec<String> = Kind::ALL.iter().map(|kind| format!("{}.{}", api::resource(*kind).plural, api::GROUP)).collect();
-            let (namespace, crds) = tokio::try_join!(
-                namespaces.get_metadata_opt(&object.id.namespace),
-                try_join_all(names.iter().map(|name| crds.get_metadata_opt(name)))
-            )?;
-            let mut all = crds.into_iter().map(|crd| Some(crd?.metadata)).chain([namespace.map(|namespace| namespace.metadata)]);
-            Ok(all.any(|metadata| metadata.is_none_or(|metadata| metadata.deletion_timestamp.is_some())))
-        })
+        self.request(
+            "tell whether the namespace or a CRD is being deleted",
+            move || async move {
+                let (namespaces, crds) = (
+                    Api::<Namespace>::all(self.client.clone()),
+                    Api::<CustomResourceDefinition>::all(self.client.clone()),
+                );
+                let names: Vec<String> = Kind::ALL
+                    .iter()
+                    .map(|kind| format!("{}.{}", api::resource(*kind).plural, api::GROUP))
+                    .collect();
+                let (namespace, crds) = tokio::try_join!(
+                    namespaces.get_metadata_opt(&object.id.namespace),
+                    try_join_all(names.iter().map(|name| crds.get_metadata_opt(name)))
+                )?;
+                let mut all = crds
+                    .into_iter()
+                    .map(|crd| Some(crd?.metadata))
+                    .chain([namespace.map(|namespace| namespace.metadata)]);
+                Ok(all.any(|metadata| {
+                    metadata.is_none_or(|metadata| metadata.deletion_timestamp.is_some())
+                }))
+            },
+        )
     }
 
     fn keep<'a>(&'a self, object: &'a Object, revision: Revision) -> Reply<'a, String> {
-        self.request("keep the content that would be overwritten", move || revisions::keep(&self.client, &object.id, revision))
+        self.request("keep the content that would be overwritten", move || {
+            revisions::keep(&self.client, &object.id, revision)
+        })
     }
 
     /// kube's recorder folds events of one reason into a series and keeps the first note, so that a
@@ -123,7 +173,10 @@ impl Cluster for Kubernetes {
         self.request("publish an event", move || async move {
             let (id, resource) = (&object.id, api::resource(object.id.kind));
             let event = events::Event {
-                metadata: ObjectMeta { generate_name: Some(format!("{}.", id.name).replace('.', "-")), ..ObjectMeta::default() },
+                metadata: ObjectMeta {
+                    generate_name: Some(format!("{}.", id.name).replace('.', "-")),
+                    ..ObjectMeta::default()
+                },
                 regarding: Some(ObjectReference {
                     api_version: Some(resource.api_version),
                     kind: Some(resource.kind),
@@ -132,26 +185,47 @@ impl Cluster for Kubernetes {
                     uid: Some(object.uid.clone()),
                     ..ObjectReference::default()
                 }),
-                type_: Some(if event.is_warning { "Warning" } else { "Normal" }.into()),
+                type_: Some(
+                    if event.is_warning {
+                        "Warning"
+                    } else {
+                        "Normal"
+                    }
+                    .into(),
+                ),
                 reason: Some(event.reason.into()),
-                note: event.note.get(..event.note.floor_char_boundary(NOTE_BYTES)).map(str::to_owned),
+                note: event
+                    .note
+                    .get(..event.note.floor_char_boundary(NOTE_BYTES))
+                    .map(str::to_owned),
                 action: Some("Reconcile".into()),
                 event_time: Some(MicroTime(Timestamp::now())),
                 reporting_controller: Some(CONTROLLER.into()),
                 reporting_instance: Some(CONTROLLER.into()),
                 ..events::Event::default()
             };
-            Api::namespaced(self.client.clone(), &id.namespace).create(&PostParams::default(), &event).await.map(drop)
+            Api::namespaced(self.client.clone(), &id.namespace)
+                .create(&PostParams::default(), &event)
+                .await
+                .map(drop)
         })
     }
 }
 
 /// A JSON patch that fails on a namesake of the object.
 fn guarded(object: &Object, mut operations: Vec<Value>) -> kube::Result<Patch<()>> {
-    operations.insert(0, json!({"op": "test", "path": "/metadata/uid", "value": object.uid}));
-    serde_json::from_value(operations.into()).map(Patch::Json).map_err(kube::Error::SerdeError)
+    operations.insert(
+        0,
+        json!({"op": "test", "path": "/metadata/uid", "value": object.uid}),
+    );
+    serde_json::from_value(operations.into())
+        .map(Patch::Json)
+        .map_err(kube::Error::SerdeError)
 }
 
 fn params() -> PatchParams {
-    PatchParams { field_manager: Some(CONTROLLER.into()), ..PatchParams::default() }
+    PatchParams {
+        field_manager: Some(CONTROLLER.into()),
+        ..PatchParams::default()
+    }
 }

@@ -11,7 +11,6 @@ mod preflight;
 mod process;
 mod revisions;
 mod watch;
-pub mod webhook;
 
 use std::sync::Arc;
 
@@ -28,7 +27,12 @@ pub use self::{
 };
 
 /// Runs until `shutdown`. It fails only at the start, and only on what waiting cannot cure.
-pub async fn run(options: Options, kube: kube::Client, aws: SdkConfig, shutdown: CancellationToken) -> anyhow::Result<()> {
+pub async fn run(
+    options: Options,
+    kube: kube::Client,
+    aws: SdkConfig,
+    shutdown: CancellationToken,
+) -> anyhow::Result<()> {
     let metrics = Arc::new(Metrics::new()?);
     let endpoints = Endpoints::serve(options.listen, metrics.clone()).await?;
     let settings = Settings {
@@ -51,17 +55,27 @@ pub async fn run(options: Options, kube: kube::Client, aws: SdkConfig, shutdown:
     endpoints.set_ready();
     tracing::info!(instance = %options.instance, read_only = options.read_only, "started");
 
-    let connect = Connect::new(&aws, options.instance, options.quota.into()).observed_by(metrics.clone());
+    let connect =
+        Connect::new(&aws, options.instance, options.quota.into()).observed_by(metrics.clone());
     let leading = async {
-        while shutdown.run_until_cancelled(leadership.until_held()).await.is_some() {
-            let term = Term { kube: &kube, connect: &connect, settings: &settings, leadership: &leadership, metrics: &metrics };
+        while shutdown
+            .run_until_cancelled(leadership.until_held())
+            .await
+            .is_some()
+        {
+            let term = Term {
+                kube: &kube,
+                connect: &connect,
+                settings: &settings,
+                leadership: &leadership,
+                metrics: &metrics,
+            };
             term.serve(shutdown.child_token()).await;
         }
-        Ok(())
     };
-    let result = tokio::try_join!(leading, webhook::serve(options.webhook, kube.clone(), shutdown.clone()));
+    leading.await;
     leadership.resign().await;
-    result.map(drop)
+    Ok(())
 }
 
 /// One spell as the leader. Each starts from nothing, as another may have led in between.
@@ -79,15 +93,30 @@ impl Term<'_> {
         let mut watches = watch::start(self.kube, &world, self.settings.namespaces.as_deref());
         self.metrics.lead(Some(world.clone()));
         let reconciling = async {
-            if stop.run_until_cancelled(watches.until_synced()).await.is_some() {
+            if stop
+                .run_until_cancelled(watches.until_synced())
+                .await
+                .is_some()
+            {
                 tracing::info!(objects = world.objects().len(), "reconciling");
-                let cluster = Arc::new(Kubernetes::new(self.kube.clone(), world.clone(), self.leadership.clone()));
-                let engine = Engine::new(self.connect.clone(), world.clone(), self.settings.clone());
-                engine.run(cluster, self.metrics.clone(), stop.clone()).await;
+                let cluster = Arc::new(Kubernetes::new(
+                    self.kube.clone(),
+                    world.clone(),
+                    self.leadership.clone(),
+                ));
+                let engine =
+                    Engine::new(self.connect.clone(), world.clone(), self.settings.clone());
+                engine
+                    .run(cluster, self.metrics.clone(), stop.clone())
+                    .await;
             }
         };
         let losing = async {
-            if stop.run_until_cancelled(self.leadership.until_lost()).await.is_some() {
+            if stop
+                .run_until_cancelled(self.leadership.until_lost())
+                .await
+                .is_some()
+            {
                 tracing::warn!("lost the lease; standing by");
                 stop.cancel();
             }

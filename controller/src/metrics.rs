@@ -9,7 +9,8 @@ use connectflow_connect::{Class, Observer, Operation};
 use connectflow_engine::{Kind, Monitor, Reason, World};
 use parking_lot::Mutex;
 use prometheus::{
-    Gauge, HistogramVec, IntCounterVec, IntGauge, IntGaugeVec, Registry, TextEncoder, core::Collector, histogram_opts, opts,
+    Gauge, HistogramVec, IntCounterVec, IntGauge, IntGaugeVec, Registry, TextEncoder,
+    core::Collector, histogram_opts, opts,
 };
 
 const SECONDS: [f64; 10] = [0.01, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 10.0, 60.0, 300.0];
@@ -34,33 +35,85 @@ impl Metrics {
     pub fn new() -> prometheus::Result<Self> {
         let registry = Registry::new();
         #[cfg(target_os = "linux")]
-        registry.register(Box::new(prometheus::process_collector::ProcessCollector::for_self()))?;
-        let counter = |name: &str, help: &str, labels| add(&registry, IntCounterVec::new(opts!(name, help), labels));
-        let gauges = |name: &str, help: &str, labels| add(&registry, IntGaugeVec::new(opts!(name, help), labels));
-        let seconds = |name: &str, help: &str, labels| add(&registry, HistogramVec::new(histogram_opts!(name, help, SECONDS.into()), labels));
+        registry.register(Box::new(
+            prometheus::process_collector::ProcessCollector::for_self(),
+        ))?;
+        let counter = |name: &str, help: &str, labels| {
+            add(&registry, IntCounterVec::new(opts!(name, help), labels))
+        };
+        let gauges = |name: &str, help: &str, labels| {
+            add(&registry, IntGaugeVec::new(opts!(name, help), labels))
+        };
+        let seconds = |name: &str, help: &str, labels| {
+            add(
+                &registry,
+                HistogramVec::new(histogram_opts!(name, help, SECONDS.into()), labels),
+            )
+        };
         let metrics = Self {
-            reconciles: counter("connectflow_reconciles_total", "Reconciles, by how they ended", &["kind", "reason"])?,
-            reconcile_duration: seconds("connectflow_reconcile_duration_seconds", "Time of a reconcile, with its waits", &["kind"])?,
-            objects: gauges("connectflow_objects", "Objects on which a condition is True", &["kind", "condition", "reason"])?,
+            reconciles: counter(
+                "connectflow_reconciles_total",
+                "Reconciles, by how they ended",
+                &["kind", "reason"],
+            )?,
+            reconcile_duration: seconds(
+                "connectflow_reconcile_duration_seconds",
+                "Time of a reconcile, with its waits",
+                &["kind"],
+            )?,
+            objects: gauges(
+                "connectflow_objects",
+                "Objects on which a condition is True",
+                &["kind", "condition", "reason"],
+            )?,
             object_problem: gauges(
                 "connectflow_object_problem",
                 "1 for each object that is Reconciling, Stalled or Drifted",
                 &["kind", "namespace", "name", "condition", "reason"],
             )?,
-            drift_detected: counter("connectflow_drift_detected_total", "Edits found in Connect", &["kind"])?,
-            aws_calls: counter("connectflow_aws_calls_total", "Calls to Connect", &["operation", "outcome"])?,
-            quota_wait: seconds("connectflow_quota_wait_seconds", "Time that a call waited for its place in the quota", &["operation"])?,
+            drift_detected: counter(
+                "connectflow_drift_detected_total",
+                "Edits found in Connect",
+                &["kind"],
+            )?,
+            aws_calls: counter(
+                "connectflow_aws_calls_total",
+                "Calls to Connect",
+                &["operation", "outcome"],
+            )?,
+            quota_wait: seconds(
+                "connectflow_quota_wait_seconds",
+                "Time that a call waited for its place in the quota",
+                &["operation"],
+            )?,
             last_sweep: add(
                 &registry,
-                Gauge::new("connectflow_last_sweep_timestamp_seconds", "When every object had last been checked, or else when this replica began to lead"),
+                Gauge::new(
+                    "connectflow_last_sweep_timestamp_seconds",
+                    "When every object had last been checked, or else when this replica began to lead",
+                ),
             )?,
-            sweep_duration: add(&registry, Gauge::new("connectflow_sweep_duration_seconds", "Time of the last complete sweep"))?,
-            leader: add(&registry, IntGauge::new("connectflow_leader", "1 on the replica that reconciles"))?,
+            sweep_duration: add(
+                &registry,
+                Gauge::new(
+                    "connectflow_sweep_duration_seconds",
+                    "Time of the last complete sweep",
+                ),
+            )?,
+            leader: add(
+                &registry,
+                IntGauge::new("connectflow_leader", "1 on the replica that reconciles"),
+            )?,
             world: Mutex::new(None),
             registry: registry.clone(),
         };
         // A counter that first appears at 1 shows no increase.
-        Kind::ALL.iter().for_each(|kind| metrics.drift_detected.with_label_values(&[kind.name()]).reset());
+        Kind::ALL.iter().for_each(|kind| {
+            metrics
+                .drift_detected
+                .with_label_values(&[kind.name()])
+                .reset()
+        });
         Ok(metrics)
     }
 
@@ -77,31 +130,56 @@ impl Metrics {
         self.object_problem.reset();
         for object in world.iter().flat_map(|world| world.objects()) {
             let (id, kind) = (&object.id, object.id.kind.name());
-            for condition in object.status.conditions.iter().filter(|condition| condition.status == "True") {
-                self.objects.with_label_values(&[kind, &condition.type_, &condition.reason]).inc();
+            for condition in object
+                .status
+                .conditions
+                .iter()
+                .filter(|condition| condition.status == "True")
+            {
+                self.objects
+                    .with_label_values(&[kind, &condition.type_, &condition.reason])
+                    .inc();
                 if condition.type_ != "Ready" {
-                    self.object_problem.with_label_values(&[kind, &id.namespace, &id.name, &condition.type_, &condition.reason]).set(1);
+                    self.object_problem
+                        .with_label_values(&[
+                            kind,
+                            &id.namespace,
+                            &id.name,
+                            &condition.type_,
+                            &condition.reason,
+                        ])
+                        .set(1);
                 }
             }
         }
-        TextEncoder::new().encode_to_string(&self.registry.gather()).unwrap_or_default()
+        TextEncoder::new()
+            .encode_to_string(&self.registry.gather())
+            .unwrap_or_default()
     }
 }
 
 impl Observer for Metrics {
     fn waited(&self, operation: Operation, time: Duration) {
-        self.quota_wait.with_label_values(&[operation.0]).observe(time.as_secs_f64());
+        self.quota_wait
+            .with_label_values(&[operation.0])
+            .observe(time.as_secs_f64());
     }
 
     fn called(&self, operation: Operation, error: Option<Class>) {
-        self.aws_calls.with_label_values(&[operation.0, error.map_or("ok", Into::into)]).inc();
+        self.aws_calls
+            .with_label_values(&[operation.0, error.map_or("ok", Into::into)])
+            .inc();
     }
 }
 
 impl Monitor for Metrics {
     fn reconciled(&self, kind: Kind, reason: Reason, took: Duration) {
-        self.reconciles.with_label_values(&[kind.name(), reason.as_str()]).inc();
-        self.reconcile_duration.with_label_values(&[kind.name()]).observe(took.as_secs_f64());
+        self.reconciles
+            .with_label_values(&[kind.name(), reason.as_str()])
+            .inc();
+        self.reconcile_duration
+            .with_label_values(&[kind.name()])
+            .observe(took.as_secs_f64());
     }
 
     fn drift_detected(&self, kind: Kind) {
@@ -114,12 +192,18 @@ impl Monitor for Metrics {
     }
 }
 
-fn add<M: Collector + Clone + 'static>(registry: &Registry, metric: prometheus::Result<M>) -> prometheus::Result<M> {
+fn add<M: Collector + Clone + 'static>(
+    registry: &Registry,
+    metric: prometheus::Result<M>,
+) -> prometheus::Result<M> {
     let metric = metric?;
     registry.register(Box::new(metric.clone()))?;
     Ok(metric)
 }
 
 fn now() -> f64 {
-    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64()
+    SystemTime::UNIX_EPOCH
+        .elapsed()
+        .unwrap_or_default()
+        .as_secs_f64()
 }

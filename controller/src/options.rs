@@ -14,11 +14,20 @@ pub struct Options {
     pub instance: InstanceArn,
 
     /// A namespace to watch; may be repeated [default: the controller's own]
-    #[arg(long = "namespace", env = "CONNECTFLOW_NAMESPACE", value_name = "NS", value_delimiter = ',')]
+    #[arg(
+        long = "namespace",
+        env = "CONNECTFLOW_NAMESPACE",
+        value_name = "NS",
+        value_delimiter = ','
+    )]
     pub namespaces: Vec<String>,
 
     /// Watch every namespace
-    #[arg(long, env = "CONNECTFLOW_ALL_NAMESPACES", conflicts_with = "namespaces")]
+    #[arg(
+        long,
+        env = "CONNECTFLOW_ALL_NAMESPACES",
+        conflicts_with = "namespaces"
+    )]
     pub all_namespaces: bool,
 
     /// Goes into the owner tag of every resource; keep it when the cluster is rebuilt
@@ -37,7 +46,12 @@ pub struct Options {
     pub read_only: bool,
 
     /// Where to serve /healthz, /readyz and /metrics
-    #[arg(long, env = "CONNECTFLOW_LISTEN", value_name = "ADDR", default_value = "0.0.0.0:8080")]
+    #[arg(
+        long,
+        env = "CONNECTFLOW_LISTEN",
+        value_name = "ADDR",
+        default_value = "0.0.0.0:8080"
+    )]
     pub listen: SocketAddr,
 
     /// How to write the log; RUST_LOG sets its level
@@ -46,9 +60,6 @@ pub struct Options {
 
     #[command(flatten)]
     pub leader: crate::leader::Options,
-
-    #[command(flatten)]
-    pub webhook: crate::webhook::Options,
 }
 
 /// How fast Connect may be called.
@@ -74,8 +85,18 @@ pub enum LogFormat {
 }
 
 impl From<QuotaOptions> for Quota {
-    fn from(QuotaOptions { rate, burst, total_rate }: QuotaOptions) -> Self {
-        Self { rate, burst, total_rate }
+    fn from(
+        QuotaOptions {
+            rate,
+            burst,
+            total_rate,
+        }: QuotaOptions,
+    ) -> Self {
+        Self {
+            rate,
+            burst,
+            total_rate,
+        }
     }
 }
 
@@ -95,5 +116,8 @@ fn interval(text: &str) -> Result<Duration, String> {
 }
 
 fn rate(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|rate| (0.01..=1e9).contains(rate)).ok_or("give a number of at least 0.01")
+    text.parse()
+        .ok()
+        .filter(|rate| (0.01..=1e9).contains(rate))
+        .ok_or("give a number of at least 0.01")
 }

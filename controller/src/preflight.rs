@@ -26,13 +26,23 @@ const NO_CREDENTIALS: &str = "no AWS credentials; give the ServiceAccount a role
 pub async fn check(kube: &Client, aws: &SdkConfig, settings: &Settings) -> anyhow::Result<()> {
     let provider = aws.credentials_provider().context(NO_CREDENTIALS)?;
     // Any other failure may be an outage, and shows on each object as it is met.
-    if let Ok(Err(CredentialsError::CredentialsNotLoaded(_))) = timeout(CREDENTIALS_TIMEOUT, provider.provide_credentials()).await {
+    if let Ok(Err(CredentialsError::CredentialsNotLoaded(_))) =
+        timeout(CREDENTIALS_TIMEOUT, provider.provide_credentials()).await
+    {
         bail!(NO_CREDENTIALS);
     }
 
     let one = ListParams::default().limit(1);
-    let refs = (ApiResource::erase::<ConfigMap>(&()), one.clone().fields(&format!("metadata.name={REFS_CONFIG_MAP}")));
-    for (resource, params) in Kind::ALL.iter().map(|kind| (api::resource(*kind), one.clone())).chain([refs]) {
+    let refs = (
+        ApiResource::erase::<ConfigMap>(&()),
+        one.clone()
+            .fields(&format!("metadata.name={REFS_CONFIG_MAP}")),
+    );
+    for (resource, params) in Kind::ALL
+        .iter()
+        .map(|kind| (api::resource(*kind), one.clone()))
+        .chain([refs])
+    {
         for namespace in api::scopes(settings.namespaces.as_deref()) {
             may_list(kube, &resource, namespace, &params).await?;
         }
@@ -40,15 +50,34 @@ pub async fn check(kube: &Client, aws: &SdkConfig, settings: &Settings) -> anyho
     Ok(())
 }
 
-async fn may_list(kube: &Client, resource: &ApiResource, namespace: Option<&str>, params: &ListParams) -> anyhow::Result<()> {
+async fn may_list(
+    kube: &Client,
+    resource: &ApiResource,
+    namespace: Option<&str>,
+    params: &ListParams,
+) -> anyhow::Result<()> {
     let objects = api::objects(kube, resource, namespace);
-    let code = |error: &kube::Error| if let kube::Error::Api(status) = error { status.code } else { 0 };
+    let code = |error: &kube::Error| {
+        if let kube::Error::Api(status) = error {
+            status.code
+        } else {
+            0
+        }
+    };
     let listed = (|| objects.list_metadata(params))
         .retry(RETRY)
         .when(|error| !matches!(code(error), 401 | 403 | 404))
-        .notify(|error, _| tracing::warn!(error = api::explain(error), "cannot reach the API server; waiting for it"))
+        .notify(|error, _| {
+            tracing::warn!(
+                error = api::explain(error),
+                "cannot reach the API server; waiting for it"
+            )
+        })
         .await;
-    let (plural, place) = (&resource.plural, namespace.map_or("all namespaces".into(), |name| format!("namespace {name}")));
+    let (plural, place) = (
+        &resource.plural,
+        namespace.map_or("all namespaces".into(), |name| format!("namespace {name}")),
+    );
     match listed {
         Ok(_) => Ok(()),
         Err(error) if code(&error) == 404 => bail!(

@@ -39,14 +39,31 @@ enum Sink {
 }
 
 pub fn start(client: &Client, world: &Arc<World>, namespaces: Option<&[String]>) -> Watches {
-    let mut watches = Watches { tasks: JoinSet::new(), synced: Arc::new(Semaphore::new(0)) };
+    let mut watches = Watches {
+        tasks: JoinSet::new(),
+        synced: Arc::new(Semaphore::new(0)),
+    };
     let config = Config::default().page_size(PAGE_SIZE);
-    let refs = (Sink::Refs, ApiResource::erase::<ConfigMap>(&()), config.clone().fields(&format!("metadata.name={REFS_CONFIG_MAP}")));
-    let kinds = Kind::ALL.iter().map(|kind| (Sink::Objects(*kind), api::resource(*kind), config.clone()));
+    let refs = (
+        Sink::Refs,
+        ApiResource::erase::<ConfigMap>(&()),
+        config
+            .clone()
+            .fields(&format!("metadata.name={REFS_CONFIG_MAP}")),
+    );
+    let kinds = Kind::ALL
+        .iter()
+        .map(|kind| (Sink::Objects(*kind), api::resource(*kind), config.clone()));
     for (sink, resource, config) in kinds.chain([refs]) {
         for namespace in api::scopes(namespaces) {
             let objects = api::objects(client, &resource, namespace);
-            watches.tasks.spawn(follow(objects, config.clone(), sink, world.clone(), watches.synced.clone()));
+            watches.tasks.spawn(follow(
+                objects,
+                config.clone(),
+                sink,
+                world.clone(),
+                watches.synced.clone(),
+            ));
         }
     }
     watches
@@ -54,11 +71,20 @@ pub fn start(client: &Client, world: &Arc<World>, namespaces: Option<&[String]>)
 
 impl Watches {
     pub async fn until_synced(&mut self) {
-        let _ = self.synced.acquire_many(self.tasks.len().try_into().unwrap_or(u32::MAX)).await;
+        let _ = self
+            .synced
+            .acquire_many(self.tasks.len().try_into().unwrap_or(u32::MAX))
+            .await;
     }
 }
 
-async fn follow(objects: Api<DynamicObject>, config: Config, sink: Sink, world: Arc<World>, synced: Arc<Semaphore>) {
+async fn follow(
+    objects: Api<DynamicObject>,
+    config: Config,
+    sink: Sink,
+    world: Arc<World>,
+    synced: Arc<Semaphore>,
+) {
     let mut events = pin!(watcher(objects, config));
     let (mut known, mut listed) = (BTreeSet::new(), BTreeSet::new());
     let (mut synced, mut delays, mut is_failing) = (Some(synced), RETRY.build(), false);
@@ -75,7 +101,9 @@ async fn follow(objects: Api<DynamicObject>, config: Config, sink: Sink, world: 
                 sink.apply(&world, object, true);
             }
             Ok(Event::InitDone) => {
-                known.difference(&listed).for_each(|gone| sink.remove(&world, gone));
+                known
+                    .difference(&listed)
+                    .for_each(|gone| sink.remove(&world, gone));
                 known = std::mem::take(&mut listed);
                 synced.take().inspect(|synced| synced.add_permits(1));
             }
@@ -102,17 +130,26 @@ async fn follow(objects: Api<DynamicObject>, config: Config, sink: Sink, world: 
 impl Sink {
     fn apply(self, world: &World, object: DynamicObject, is_listing: bool) {
         match self {
-            Self::Objects(kind) if is_listing => world.relist(api::id(kind, &object), &api::into_json(object)),
+            Self::Objects(kind) if is_listing => {
+                world.relist(api::id(kind, &object), &api::into_json(object))
+            }
             Self::Objects(kind) => world.apply(api::id(kind, &object), &api::into_json(object)),
             Self::Refs => {
-                world.set_refs(&object.namespace().unwrap_or_default(), Deserialize::deserialize(&object.data["data"]).unwrap_or_default());
+                world.set_refs(
+                    &object.namespace().unwrap_or_default(),
+                    Deserialize::deserialize(&object.data["data"]).unwrap_or_default(),
+                );
             }
         }
     }
 
     fn remove(self, world: &World, (namespace, name): &(String, String)) {
         match self {
-            Self::Objects(kind) => world.remove(&connectflow_engine::ObjectId { kind, namespace: namespace.clone(), name: name.clone() }),
+            Self::Objects(kind) => world.remove(&connectflow_engine::ObjectId {
+                kind,
+                namespace: namespace.clone(),
+                name: name.clone(),
+            }),
             Self::Refs => world.set_refs(namespace, Default::default()),
         }
     }

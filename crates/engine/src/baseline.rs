@@ -4,23 +4,30 @@
 use connectflow_connect::{Content, Resource, Tags, alias_description, tag};
 use connectflow_crds::{Applied, AppliedContent, DriftPolicy, NotCallable, Origin, Status};
 
-use crate::{
-    Kind, Object,
-    decide::Situation,
-    digest::Digest,
-    plan::Wanted,
-};
+use crate::{Kind, Object, decide::Situation, digest::Digest, plan::Wanted};
 
 pub fn origin(resource: &Resource) -> Origin {
     // What we cannot show that we created, we do not delete unasked.
-    if resource.tag(tag::ORIGIN) == Some("created") { Origin::Created } else { Origin::Adopted }
+    if resource.tag(tag::ORIGIN) == Some("created") {
+        Origin::Created
+    } else {
+        Origin::Adopted
+    }
 }
 
 /// The tags that say whose a resource is. An alias has no claim of its own.
 pub fn ownership_tags(object: &Object, owner: &str, origin: Origin) -> Tags {
-    let origin = if origin == Origin::Created { "created" } else { "adopted" };
+    let origin = if origin == Origin::Created {
+        "created"
+    } else {
+        "adopted"
+    };
     let claim = (!object.id.kind.is_in_module()).then_some((tag::CLAIM, object.uid.as_str()));
-    [(tag::OWNER, owner), (tag::ORIGIN, origin)].into_iter().chain(claim).map(|(key, value)| (key.into(), value.into())).collect()
+    [(tag::OWNER, owner), (tag::ORIGIN, origin)]
+        .into_iter()
+        .chain(claim)
+        .map(|(key, value)| (key.into(), value.into()))
+        .collect()
 }
 
 pub fn wanted_description(object: &Object, owner: &str) -> String {
@@ -37,40 +44,72 @@ pub fn is_drafting(object: &Object, live: &Resource, wanted: Option<&Wanted>) ->
         object.id.kind == Kind::Module
             && object.spec.policies.drift_policy == DriftPolicy::Report
             && live.published.is_none()
-            && live.draft.as_ref().zip(wanted).is_some_and(|(draft, wanted)| Digest::of(draft).behaviour == wanted.digest.behaviour)
+            && live
+                .draft
+                .as_ref()
+                .zip(wanted)
+                .is_some_and(|(draft, wanted)| {
+                    Digest::of(draft).behaviour == wanted.digest.behaviour
+                })
     };
     !object.spec.publish || is_left_as_found()
 }
 
 pub fn compared(live: &Resource, drafting: bool) -> Option<&Content> {
-    if drafting { live.latest() } else { live.published.as_ref() }
+    if drafting {
+        live.latest()
+    } else {
+        live.published.as_ref()
+    }
 }
 
 /// Whether `live` is, as far as it shows, what was last applied.
 pub fn is_as_applied(object: &Object, owner: &str, live: &Resource) -> bool {
-    let Some(applied @ Applied { content: Some(content), .. }) = &object.status.applied else {
+    let Some(
+        applied @ Applied {
+            content: Some(content),
+            ..
+        },
+    ) = &object.status.applied
+    else {
         return false;
     };
     let ownership = ownership_tags(object, owner, applied.origin);
-    (&live.name, &live.description, live.archived) == (&applied.name, &applied.description, applied.archived)
-        && applied.tags.iter().chain(&ownership).all(|(key, value)| live.tag(key) == Some(value))
-        && compared(live, content.draft).is_some_and(|live| Digest::of(live).behaviour == content.behaviour)
+    (&live.name, &live.description, live.archived)
+        == (&applied.name, &applied.description, applied.archived)
+        && applied
+            .tags
+            .iter()
+            .chain(&ownership)
+            .all(|(key, value)| live.tag(key) == Some(value))
+        && compared(live, content.draft)
+            .is_some_and(|live| Digest::of(live).behaviour == content.behaviour)
 }
 
 /// The status of an object that owns `live`: whatever is as Git wants it now counts as applied,
 /// whoever wrote it. That is all it takes to recover from a crash or a lost reply.
 pub fn owning(situation: &Situation<'_>, live: &Resource) -> Status {
-    let Situation { object, owner, plan, seen, .. } = *situation;
+    let Situation {
+        object,
+        owner,
+        plan,
+        seen,
+        ..
+    } = *situation;
     let (spec, mut status) = (&object.spec, object.status.clone());
     let description = wanted_description(object, owner);
     let is_new = status.id.as_ref() != Some(&live.id) || status.arn.is_none();
-    let mut applied = status.applied.take().filter(|_| !is_new).unwrap_or_else(|| Applied {
-        origin: origin(live),
-        name: spec.name.clone(),
-        description: description.clone(),
-        archived: spec.archived,
-        ..Applied::default()
-    });
+    let mut applied = status
+        .applied
+        .take()
+        .filter(|_| !is_new)
+        .unwrap_or_else(|| Applied {
+            origin: origin(live),
+            name: spec.name.clone(),
+            description: description.clone(),
+            archived: spec.archived,
+            ..Applied::default()
+        });
     if is_new {
         status.not_callable = Some(NotCallable::MayReachStub);
         status.refs.clear();
@@ -88,9 +127,16 @@ pub fn owning(situation: &Situation<'_>, live: &Resource) -> Status {
     if live.archived == spec.archived {
         applied.archived = live.archived;
     }
-    applied.tags.retain(|key, _| spec.tags.contains_key(key) || live.tags.contains_key(key));
-    let in_place = spec.tags.iter().filter(|(key, value)| live.tag(key) == Some(value));
-    applied.tags.extend(in_place.map(|(key, value)| (key.clone(), value.clone())));
+    applied
+        .tags
+        .retain(|key, _| spec.tags.contains_key(key) || live.tags.contains_key(key));
+    let in_place = spec
+        .tags
+        .iter()
+        .filter(|(key, value)| live.tag(key) == Some(value));
+    applied
+        .tags
+        .extend(in_place.map(|(key, value)| (key.clone(), value.clone())));
 
     let wanted = plan.wanted.as_ref().ok();
     let drafting = is_drafting(object, live, wanted);
@@ -102,20 +148,33 @@ pub fn owning(situation: &Situation<'_>, live: &Resource) -> Status {
         applied.content = Some(content);
         status.refs.clone_from(&wanted.refs);
         is_in_step = true;
-        if (&applied.name, &applied.description) == (&spec.name, &wanted_description(object, owner)) {
+        if (&applied.name, &applied.description) == (&spec.name, &wanted_description(object, owner))
+        {
             applied.document_sha256.clone_from(&wanted.document_sha256);
         }
     }
 
-    let is_unedited = applied.content.as_ref().zip(digest.as_ref()).is_some_and(|(content, live)| content.behaviour == live.behaviour);
+    let is_unedited = applied
+        .content
+        .as_ref()
+        .zip(digest.as_ref())
+        .is_some_and(|(content, live)| content.behaviour == live.behaviour);
     status.document_sha256 = applied.document_sha256.clone().filter(|_| is_unedited);
     if object.id.kind == Kind::Alias {
         status.version = connectflow_connect::alias_version(live);
     }
-    let is_proven = plan.unfinished.is_none() && (is_in_step || (wanted.is_some() && status.refs.is_empty()));
+    let is_proven =
+        plan.unfinished.is_none() && (is_in_step || (wanted.is_some() && status.refs.is_empty()));
     status.not_callable = match status.not_callable {
-        _ if live.content().is_some_and(|content| Digest::of(content).is_stub) => Some(NotCallable::Stub),
-        Some(NotCallable::Stub | NotCallable::MayReachStub) if !is_proven => Some(NotCallable::MayReachStub),
+        _ if live
+            .content()
+            .is_some_and(|content| Digest::of(content).is_stub) =>
+        {
+            Some(NotCallable::Stub)
+        }
+        Some(NotCallable::Stub | NotCallable::MayReachStub) if !is_proven => {
+            Some(NotCallable::MayReachStub)
+        }
         _ => live.published.is_none().then_some(NotCallable::Draft),
     };
     status.applied = Some(applied);
@@ -123,7 +182,12 @@ pub fn owning(situation: &Situation<'_>, live: &Resource) -> Status {
 }
 
 /// The new baseline, if the live content needs no write.
-fn caught_up(base: Option<&AppliedContent>, wanted: &Wanted, live: &Digest, drafting: bool) -> Option<AppliedContent> {
+fn caught_up(
+    base: Option<&AppliedContent>,
+    wanted: &Wanted,
+    live: &Digest,
+    drafting: bool,
+) -> Option<AppliedContent> {
     if live.behaviour != wanted.digest.behaviour {
         return None;
     }
@@ -139,12 +203,36 @@ fn caught_up(base: Option<&AppliedContent>, wanted: &Wanted, live: &Digest, draf
 }
 
 /// `stored` is the exact hash that Connect gives back for it, if that is known.
-fn applied_content(base: Option<&AppliedContent>, wanted: &Wanted, draft: bool, stored: Option<String>) -> AppliedContent {
-    let published = base.filter(|_| draft).and_then(|base| if base.draft { base.published.clone() } else { Some(base.behaviour.clone()) });
-    AppliedContent { behaviour: wanted.digest.behaviour.clone(), rendered: wanted.digest.exact.clone(), stored, draft, published }
+fn applied_content(
+    base: Option<&AppliedContent>,
+    wanted: &Wanted,
+    draft: bool,
+    stored: Option<String>,
+) -> AppliedContent {
+    let published = base.filter(|_| draft).and_then(|base| {
+        if base.draft {
+            base.published.clone()
+        } else {
+            Some(base.behaviour.clone())
+        }
+    });
+    AppliedContent {
+        behaviour: wanted.digest.behaviour.clone(),
+        rendered: wanted.digest.exact.clone(),
+        stored,
+        draft,
+        published,
+    }
 }
 
 /// The status of an object whose resource is gone. The id stays, as only an object without one may claim.
 pub fn bereft(object: &Object) -> Status {
-    Status { arn: None, document_sha256: None, version: None, not_callable: None, refs: Default::default(), ..object.status.clone() }
+    Status {
+        arn: None,
+        document_sha256: None,
+        version: None,
+        not_callable: None,
+        refs: Default::default(),
+        ..object.status.clone()
+    }
 }

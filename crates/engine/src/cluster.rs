@@ -54,10 +54,18 @@ impl Monitor for () {}
 
 impl Event {
     pub(crate) fn normal(reason: &'static str, note: impl Into<String>) -> Self {
-        Self { is_warning: false, reason, note: note.into() }
+        Self {
+            is_warning: false,
+            reason,
+            note: note.into(),
+        }
     }
 
     pub(crate) fn warning(reason: &'static str, note: impl Into<String>) -> Self {
-        Self { is_warning: true, reason, note: note.into() }
+        Self {
+            is_warning: true,
+            reason,
+            note: note.into(),
+        }
     }
 }

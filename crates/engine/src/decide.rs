@@ -10,13 +10,13 @@ use connectflow_connect::{Change, Content, Resource, VersionMark, tag};
 use connectflow_crds::Status;
 use serde_json::json;
 
+use self::ownership::Ownership;
 pub use self::{
     converge::is_told_to_overwrite,
     gaps::content_drift,
     gaps::describe as describe_drift,
     version::{Family, entry as history_entry, history_is_within_limit, stands_for},
 };
-use self::ownership::Ownership;
 use crate::{
     Kind, Object, ObjectId, Reason, Verdict, baseline, digest,
     observe::Observation,
@@ -99,7 +99,12 @@ impl Write {
     }
 
     fn of(effect: Effect, event: &'static str, summary: impl Into<String>) -> Self {
-        Self { effect, event, summary: summary.into(), keep: Vec::new() }
+        Self {
+            effect,
+            event,
+            summary: summary.into(),
+            keep: Vec::new(),
+        }
     }
 }
 
@@ -110,7 +115,11 @@ pub fn decide(situation: &Situation<'_>) -> Decision {
     {
         decision.step = Step::Settle(
             Reason::Held
-                .because(format!("{holder} has the tag {}; once that is removed we will {}.", tag::HOLD, write.summary))
+                .because(format!(
+                    "{holder} has the tag {}; once that is removed we will {}.",
+                    tag::HOLD,
+                    write.summary
+                ))
                 .polling(),
         );
     }
@@ -119,26 +128,51 @@ pub fn decide(situation: &Situation<'_>) -> Decision {
 
 fn unguarded(situation: &Situation<'_>) -> Decision {
     let Situation { object, seen, .. } = *situation;
-    let mut status = Status { drift: Vec::new(), ..object.status.clone() };
+    let mut status = Status {
+        drift: Vec::new(),
+        ..object.status.clone()
+    };
     let ownership = ownership::of(situation);
     if object.request.terminating {
-        return Decision { status, step: deletion::decide(situation, &ownership) };
+        return Decision {
+            status,
+            step: deletion::decide(situation, &ownership),
+        };
     }
     if let Ownership::Refused(verdict) = ownership {
-        let is_lost = object.id.kind != Kind::Version && seen.live.as_ref().map(|live| &live.id) != status.id.as_ref();
+        let is_lost = object.id.kind != Kind::Version
+            && seen.live.as_ref().map(|live| &live.id) != status.id.as_ref();
         if is_lost {
-            status = Status { drift: Vec::new(), ..baseline::bereft(object) };
+            status = Status {
+                drift: Vec::new(),
+                ..baseline::bereft(object)
+            };
         }
-        return Decision { status, step: Step::Settle(verdict) };
+        return Decision {
+            status,
+            step: Step::Settle(verdict),
+        };
     }
     if object.id.kind == Kind::Version {
         return version::decide(situation);
     }
     match (&seen.live, ownership) {
-        (Some(live), Ownership::Claimable(origin)) => Decision { status, step: ownership::claim(situation, live, origin) },
+        (Some(live), Ownership::Claimable(origin)) => Decision {
+            status,
+            step: ownership::claim(situation, live, origin),
+        },
         (Some(live), _) => {
-            let object = Object { status: baseline::owning(situation, live), ..object.clone() };
-            converge::present(&Situation { object: &object, ..*situation }, live)
+            let object = Object {
+                status: baseline::owning(situation, live),
+                ..object.clone()
+            };
+            converge::present(
+                &Situation {
+                    object: &object,
+                    ..*situation
+                },
+                live,
+            )
         }
         (None, _) => converge::absent(situation),
     }
@@ -150,7 +184,9 @@ fn holder(situation: &Situation<'_>) -> Option<String> {
         Some(module) => (module, Kind::Module.noun()),
         None => (seen.live.as_ref()?, object.id.kind.noun()),
     };
-    resource.tag(tag::HOLD).map(|_| format!("The {noun} \"{}\"", resource.name))
+    resource
+        .tag(tag::HOLD)
+        .map(|_| format!("The {noun} \"{}\"", resource.name))
 }
 
 /// The write that a change in Git will most likely need. Waiting for its place before the first read
@@ -160,11 +196,21 @@ pub fn expected_change(object: &Object, owner: &str, plan: &Plan) -> Option<Chan
     let wanted = plan.wanted.as_ref().ok()?;
     if object.status.arn.is_none() || object.id.kind == Kind::Version {
         None
-    } else if applied.content.as_ref().is_none_or(|content| content.rendered != wanted.digest.exact) {
+    } else if applied
+        .content
+        .as_ref()
+        .is_none_or(|content| content.rendered != wanted.digest.exact)
+    {
         plan.unwritable.is_none().then_some(Change::Publish)
-    } else if spec.tags.iter().any(|(key, value)| applied.tags.get(key) != Some(value)) {
+    } else if spec
+        .tags
+        .iter()
+        .any(|(key, value)| applied.tags.get(key) != Some(value))
+    {
         Some(Change::Tag)
-    } else if (&spec.name, &baseline::wanted_description(object, owner)) != (&applied.name, &applied.description) {
+    } else if (&spec.name, &baseline::wanted_description(object, owner))
+        != (&applied.name, &applied.description)
+    {
         Some(Change::Metadata)
     } else {
         None
@@ -174,6 +220,13 @@ pub fn expected_change(object: &Object, owner: &str, plan: &Plan) -> Option<Chan
 /// Stands for asking for this, of a resource in this state. What had no effect once is not sent again.
 pub fn rejection_mark(object: &Object, wanted: &Wanted, live: &Resource) -> String {
     let spec = &object.spec;
-    let asked = (&wanted.digest.exact, &spec.name, &spec.description, spec.archived, &spec.tags, &object.request.overwrite);
+    let asked = (
+        &wanted.digest.exact,
+        &spec.name,
+        &spec.description,
+        spec.archived,
+        &spec.tags,
+        &object.request.overwrite,
+    );
     digest::sha256(&json!((asked, digest::live_hash(Some(live)))))
 }

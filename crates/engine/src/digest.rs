@@ -20,7 +20,11 @@ impl Digest {
     pub fn of(content: &Content) -> Self {
         let mut value = parsed(content);
         value.sort_all_objects();
-        Self { behaviour: Behaviour::of(&value).sha256(), exact: sha256(&value), is_stub: stub::is_stub(&value) }
+        Self {
+            behaviour: Behaviour::of(&value).sha256(),
+            exact: sha256(&value),
+            is_stub: stub::is_stub(&value),
+        }
     }
 }
 
@@ -31,7 +35,8 @@ pub fn behaviour(content: &Content) -> Behaviour {
 
 /// Stands for all of a resource that a write can overwrite; `None` is a deleted one.
 pub fn live_hash(live: Option<&Resource>) -> String {
-    let behaviour = |content: &Option<Content>| content.as_ref().map(|content| behaviour(content).sha256());
+    let behaviour =
+        |content: &Option<Content>| content.as_ref().map(|content| behaviour(content).sha256());
     sha256(&json!(live.map(|live| (
         &live.name,
         &live.description,

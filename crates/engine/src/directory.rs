@@ -18,7 +18,10 @@ pub struct Directory {
 
 impl Directory {
     pub fn note(&self, resource: &Resource) {
-        self.owners.lock().insert(resource.id.clone(), resource.tag(tag::OWNER).map(str::to_owned));
+        self.owners.lock().insert(
+            resource.id.clone(),
+            resource.tag(tag::OWNER).map(str::to_owned),
+        );
     }
 
     pub fn forget(&self, id: &str) {
@@ -27,12 +30,24 @@ impl Directory {
 
     /// Pages through Search for as long as `wants_more` and the service allow, and notes the owners
     /// that it shows, if it proves to show tags at all.
-    pub async fn search(&self, connect: &Connect, collection: &Collection, mut wants_more: impl FnMut(&[Resource]) -> bool) {
+    pub async fn search(
+        &self,
+        connect: &Connect,
+        collection: &Collection,
+        mut wants_more: impl FnMut(&[Resource]) -> bool,
+    ) {
         let (mut token, mut tokens) = (None, HashSet::new());
         let (mut found, mut shows_tags) = (Vec::new(), false);
         while let Ok(page) = connect.search(collection, token).await {
-            shows_tags |= page.resources.iter().any(|resource| !resource.tags.is_empty());
-            found.extend(page.resources.iter().map(|resource| (resource.id.clone(), resource.tags.get(tag::OWNER).cloned())));
+            shows_tags |= page
+                .resources
+                .iter()
+                .any(|resource| !resource.tags.is_empty());
+            found.extend(
+                page.resources
+                    .iter()
+                    .map(|resource| (resource.id.clone(), resource.tags.get(tag::OWNER).cloned())),
+            );
             token = page.next.filter(|next| tokens.insert(next.clone()));
             if !wants_more(&page.resources) || token.is_none() {
                 break;
@@ -52,7 +67,11 @@ impl Directory {
 
     pub fn owned_by<'a>(&self, listing: &'a Listing, owner: &str) -> Vec<&'a Entry> {
         let owners = self.owners.lock();
-        let is_owned = |entry: &&Entry| owners.get(&entry.id).is_some_and(|known| known.as_deref() == Some(owner));
+        let is_owned = |entry: &&Entry| {
+            owners
+                .get(&entry.id)
+                .is_some_and(|known| known.as_deref() == Some(owner))
+        };
         listing.entries.iter().filter(is_owned).collect()
     }
 
@@ -66,9 +85,16 @@ impl Directory {
     ) -> Result<()> {
         let unknown = || -> Vec<&Entry> {
             let owners = self.owners.lock();
-            let unknown: Vec<&Entry> = listing.entries.iter().filter(|entry| !owners.contains_key(&entry.id)).collect();
+            let unknown: Vec<&Entry> = listing
+                .entries
+                .iter()
+                .filter(|entry| !owners.contains_key(&entry.id))
+                .collect();
             drop(owners);
-            unknown.into_iter().filter(|entry| !is_accounted_for(entry)).collect()
+            unknown
+                .into_iter()
+                .filter(|entry| !is_accounted_for(entry))
+                .collect()
         };
         if unknown().is_empty() {
             return Ok(());
@@ -83,7 +109,10 @@ impl Directory {
         let (listed, described) = unknown.split_at(unknown.len().div_ceil(2));
         let by_listing = async {
             for entry in listed {
-                let owner = connect.tags(&entry.arn).await?.and_then(|mut tags| tags.remove(tag::OWNER));
+                let owner = connect
+                    .tags(&entry.arn)
+                    .await?
+                    .and_then(|mut tags| tags.remove(tag::OWNER));
                 self.owners.lock().insert(entry.id.clone(), owner);
             }
             Ok(())

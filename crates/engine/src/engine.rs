@@ -61,9 +61,24 @@ impl Engine {
     }
 
     /// Reconciles every object, each in a task of its own, until `stop`. The world must be complete.
-    pub async fn run(self, cluster: Arc<dyn Cluster>, monitor: Arc<dyn Monitor>, stop: CancellationToken) {
-        let surroundings = Arc::new(Surroundings { engine: self, cluster, monitor, stop });
-        let Surroundings { engine, monitor, stop, .. } = &*surroundings;
+    pub async fn run(
+        self,
+        cluster: Arc<dyn Cluster>,
+        monitor: Arc<dyn Monitor>,
+        stop: CancellationToken,
+    ) {
+        let surroundings = Arc::new(Surroundings {
+            engine: self,
+            cluster,
+            monitor,
+            stop,
+        });
+        let Surroundings {
+            engine,
+            monitor,
+            stop,
+            ..
+        } = &*surroundings;
         let mut tasks = JoinSet::new();
         let tend = async {
             loop {
@@ -78,7 +93,14 @@ impl Engine {
                 }
             }
         };
-        stop.run_until_cancelled(async { tokio::join!(tend, engine.sweep_forever(&**monitor), engine.scan_on_request()) }).await;
+        stop.run_until_cancelled(async {
+            tokio::join!(
+                tend,
+                engine.sweep_forever(&**monitor),
+                engine.scan_on_request()
+            )
+        })
+        .await;
         let _ = timeout(GRACE, async { while tasks.join_next().await.is_some() {} }).await;
         tasks.shutdown().await;
     }
@@ -89,11 +111,20 @@ impl Engine {
     }
 
     pub(crate) fn is_for_another_instance(&self, object: &Object) -> bool {
-        object.status.instance_arn.as_ref().is_some_and(|arn| *arn != self.connect.instance().to_string())
+        object
+            .status
+            .instance_arn
+            .as_ref()
+            .is_some_and(|arn| *arn != self.connect.instance().to_string())
     }
 
     /// Resolves the object's references, reading whatever that turns out to need.
-    pub(crate) async fn resolve(&self, object: &Arc<Object>, since: Instant, strangers: &mut Strangers) -> Result<Resolution> {
+    pub(crate) async fn resolve(
+        &self,
+        object: &Arc<Object>,
+        since: Instant,
+        strangers: &mut Strangers,
+    ) -> Result<Resolution> {
         loop {
             let (resolution, wants) = {
                 let wants = RefCell::default();
@@ -116,13 +147,26 @@ impl Engine {
         }
     }
 
-    async fn fetch(&self, want: Want, since: Instant) -> Result<Option<(String, Option<&'static str>)>> {
+    async fn fetch(
+        &self,
+        want: Want,
+        since: Instant,
+    ) -> Result<Option<(String, Option<&'static str>)>> {
         match want {
-            Want::Listing(listed) => self.listings.since(&self.connect, &self.world, &listed, since).await.map(|_| None),
+            Want::Listing(listed) => self
+                .listings
+                .since(&self.connect, &self.world, &listed, since)
+                .await
+                .map(|_| None),
             Want::Flow(id) => {
                 let objection = match self.connect.get_published(&Collection::Flows, &id).await {
-                    Ok(Some(Resource { published: None, .. })) => Some("has never been published"),
-                    Ok(Some(Resource { published: Some(content), .. })) if Digest::of(&content).is_stub => Some("is a stub"),
+                    Ok(Some(Resource {
+                        published: None, ..
+                    })) => Some("has never been published"),
+                    Ok(Some(Resource {
+                        published: Some(content),
+                        ..
+                    })) if Digest::of(&content).is_stub => Some("is a stub"),
                     // Whether something that is not there may be referred to is for Connect to say.
                     Ok(_) => None,
                     Err(error) if error.class == Class::Refused => None,
@@ -151,10 +195,19 @@ impl Engine {
         };
         siblings.retain(|sibling| sibling.id != object.id && !sibling.request.terminating);
         let family = Family { module, siblings };
-        let claiming = family.module.as_ref().filter(|module| module.status.arn.is_some());
-        let last_claim = object.status.applied.as_ref().and_then(|applied| applied.module_claim.as_deref());
+        let claiming = family
+            .module
+            .as_ref()
+            .filter(|module| module.status.arn.is_some());
+        let last_claim = object
+            .status
+            .applied
+            .as_ref()
+            .and_then(|applied| applied.module_claim.as_deref());
         let live = seen.live.as_ref();
-        let heir = live.filter(|_| object.request.terminating).and_then(|live| self.heir(object, &live.name));
+        let heir = live
+            .filter(|_| object.request.terminating)
+            .and_then(|live| self.heir(object, &live.name));
         decide::decide(&Situation {
             object,
             owner,
@@ -172,13 +225,27 @@ impl Engine {
     /// We can know that an object is gone only in a namespace that we watch.
     fn is_orphan(&self, asker: &Object, live: &Resource) -> bool {
         let mut parts = live.tag(tag::OWNER).unwrap_or_default().rsplitn(3, '/');
-        let (Some(name), Some(namespace), Some(owner_id)) = (parts.next(), parts.next(), parts.next()) else {
+        let (Some(name), Some(namespace), Some(owner_id)) =
+            (parts.next(), parts.next(), parts.next())
+        else {
             return false;
         };
-        let id = ObjectId { kind: asker.id.kind, namespace: namespace.into(), name: name.into() };
+        let id = ObjectId {
+            kind: asker.id.kind,
+            namespace: namespace.into(),
+            name: name.into(),
+        };
         owner_id == self.settings.owner_id
-            && self.settings.namespaces.as_ref().is_none_or(|watched| watched.contains(&id.namespace))
-            && self.world.view(&asker.id).get(&id).is_none_or(|object| object.request.terminating)
+            && self
+                .settings
+                .namespaces
+                .as_ref()
+                .is_none_or(|watched| watched.contains(&id.namespace))
+            && self
+                .world
+                .view(&asker.id)
+                .get(&id)
+                .is_none_or(|object| object.request.terminating)
     }
 
     /// The object that is waiting for this name, and could use the resource of `object` that has it.
@@ -188,14 +255,18 @@ impl Engine {
         // The module's own object may be passing to another too.
         let module_name = |object: &Object| Some(view.get(&object.module()?)?.spec.name.clone());
         let is_same_module = |other: &Object| {
-            let arn = other.module().and_then(|id| view.get(&id)?.status.arn.clone());
-            arn.as_deref() == object.last_module_arn() || module_name(other).is_some_and(|name| Some(name) == module_name(object))
+            let arn = other
+                .module()
+                .and_then(|id| view.get(&id)?.status.arn.clone());
+            arn.as_deref() == object.last_module_arn()
+                || module_name(other).is_some_and(|name| Some(name) == module_name(object))
         };
         let is_heir = |other: &&Arc<Object>| {
             !other.request.terminating
                 && (other.status.id.is_none() || other.status.id == object.status.id)
                 && !self.is_for_another_instance(other)
-                && (&other.spec.flow_type, other.spec.external_invocation) == (&object.spec.flow_type, object.spec.external_invocation)
+                && (&other.spec.flow_type, other.spec.external_invocation)
+                    == (&object.spec.flow_type, object.spec.external_invocation)
                 && is_same_module(other)
         };
         candidates.iter().find(is_heir).map(|heir| heir.id.clone())

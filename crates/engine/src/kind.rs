@@ -64,7 +64,11 @@ pub struct ObjectId {
 impl ObjectId {
     /// Another object in the same namespace.
     pub(crate) fn beside(&self, kind: Kind, name: &str) -> Self {
-        Self { kind, namespace: self.namespace.clone(), name: name.into() }
+        Self {
+            kind,
+            namespace: self.namespace.clone(),
+            name: name.into(),
+        }
     }
 }
 

@@ -51,15 +51,27 @@ impl Listing {
         for (index, entry) in entries.iter().enumerate() {
             by_slug.entry(slug(&entry.name)).or_default().push(index);
         }
-        Self { read_at, entries, by_slug }
+        Self {
+            read_at,
+            entries,
+            by_slug,
+        }
     }
 
     pub fn with_slug(&self, slug: &str) -> Vec<&Entry> {
-        self.by_slug.get(slug).into_iter().flatten().filter_map(|index| self.entries.get(*index)).collect()
+        self.by_slug
+            .get(slug)
+            .into_iter()
+            .flatten()
+            .filter_map(|index| self.entries.get(*index))
+            .collect()
     }
 
     pub fn named(&self, name: &str) -> Vec<&Entry> {
-        self.with_slug(&slug(name)).into_iter().filter(|entry| entry.name == name).collect()
+        self.with_slug(&slug(name))
+            .into_iter()
+            .filter(|entry| entry.name == name)
+            .collect()
     }
 }
 
@@ -73,9 +85,21 @@ impl Listings {
     }
 
     /// A listing that was read no earlier than `since`. If it has changed, those who use it are woken.
-    pub async fn since(&self, connect: &Connect, world: &World, listed: &Listed, since: Instant) -> Result<Arc<Listing>> {
+    pub async fn since(
+        &self,
+        connect: &Connect,
+        world: &World,
+        listed: &Listed,
+        since: Instant,
+    ) -> Result<Arc<Listing>> {
         let shelf = self.0.lock().entry(listed.clone()).or_default().clone();
-        let fresh = || shelf.latest.lock().clone().filter(|listing| listing.read_at >= since);
+        let fresh = || {
+            shelf
+                .latest
+                .lock()
+                .clone()
+                .filter(|listing| listing.read_at >= since)
+        };
         if let Some(listing) = fresh() {
             return Ok(listing);
         }
@@ -84,7 +108,10 @@ impl Listings {
         if let Some(listing) = fresh() {
             return Ok(listing);
         }
-        if let Some((_, error)) = failure.as_ref().filter(|(failed_at, _)| *failed_at > asked_at) {
+        if let Some((_, error)) = failure
+            .as_ref()
+            .filter(|(failed_at, _)| *failed_at > asked_at)
+        {
             return Err(error.clone());
         }
 
@@ -93,7 +120,8 @@ impl Listings {
             Listed::Collection(collection) => connect.list(collection).await,
             Listed::Inventory(ref_type) => connect.inventory(*ref_type).await,
         };
-        let entries = entries.inspect_err(|error| *failure = Some((Instant::now(), error.clone())))?;
+        let entries =
+            entries.inspect_err(|error| *failure = Some((Instant::now(), error.clone())))?;
         let listing = Arc::new(Listing::new(read_at, entries));
         let before = shelf.latest.lock().replace(listing.clone());
         if before.is_some_and(|before| before.entries != listing.entries) {

@@ -8,7 +8,10 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::{Kind, ObjectId, Reason, spec::{Body, Spec}};
+use crate::{
+    Kind, ObjectId, Reason,
+    spec::{Body, Spec},
+};
 
 pub const FINALIZER: &str = "connectflow.dev/finalizer";
 pub(crate) const OVERWRITE: &str = "connectflow.dev/overwrite";
@@ -47,14 +50,18 @@ impl Object {
         let uid = text(&metadata["uid"]).unwrap_or_default();
         let generation = metadata["generation"].as_i64().unwrap_or_default();
         let spec = match known {
-            Some(known) if known.uid == uid && known.request.generation == generation => known.spec.clone(),
+            Some(known) if known.uid == uid && known.request.generation == generation => {
+                known.spec.clone()
+            }
             _ => Arc::new(Spec::read(&id, &object["spec"])),
         };
         Self {
             uid,
             finalizers: Vec::deserialize(&metadata["finalizers"]).unwrap_or_default(),
             status: Status::deserialize(&object["status"]).unwrap_or_default(),
-            resource_version: text(&metadata["resourceVersion"]).and_then(|text| text.parse().ok()).unwrap_or_default(),
+            resource_version: text(&metadata["resourceVersion"])
+                .and_then(|text| text.parse().ok())
+                .unwrap_or_default(),
             request: Request {
                 generation,
                 terminating: metadata["deletionTimestamp"].is_string(),
@@ -69,7 +76,10 @@ impl Object {
 
     /// The condition of this type, if it is True.
     pub fn condition(&self, condition_type: &str) -> Option<&Condition> {
-        self.status.conditions.iter().find(|condition| condition.type_ == condition_type && condition.status == "True")
+        self.status
+            .conditions
+            .iter()
+            .find(|condition| condition.type_ == condition_type && condition.status == "True")
     }
 
     pub fn is_terminating(&self) -> bool {
@@ -77,7 +87,10 @@ impl Object {
     }
 
     pub(crate) fn has_reason(&self, reason: Reason) -> bool {
-        self.status.conditions.iter().any(|condition| condition.type_ == "Ready" && condition.reason == reason.as_str())
+        self.status
+            .conditions
+            .iter()
+            .any(|condition| condition.type_ == "Ready" && condition.reason == reason.as_str())
     }
 
     pub(crate) fn is_observed(&self) -> bool {
@@ -94,11 +107,14 @@ impl Object {
     }
 
     pub(crate) fn is_forced(&self) -> bool {
-        self.request.requested_at.is_some() && self.request.requested_at != self.status.last_handled_reconcile_at
+        self.request.requested_at.is_some()
+            && self.request.requested_at != self.status.last_handled_reconcile_at
     }
 
     pub(crate) fn has_finalizer(&self) -> bool {
-        self.finalizers.iter().any(|finalizer| finalizer == FINALIZER)
+        self.finalizers
+            .iter()
+            .any(|finalizer| finalizer == FINALIZER)
     }
 
     /// Whether deleting the object deletes a resource of this origin.
@@ -138,7 +154,9 @@ impl Object {
         match self.id.kind {
             Kind::Flow => Some(Collection::Flows),
             Kind::Module => Some(Collection::Modules),
-            Kind::Alias => module_arn.map(|arn| Collection::Aliases { module_arn: arn.into() }),
+            Kind::Alias => module_arn.map(|arn| Collection::Aliases {
+                module_arn: arn.into(),
+            }),
             Kind::Version => None,
         }
     }

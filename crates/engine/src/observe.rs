@@ -20,7 +20,12 @@ pub struct Observation {
 
 impl Engine {
     /// `since` is how new a listing must be to show that there is no resource.
-    pub(crate) async fn observe(&self, connect: &Connect, object: &Object, since: Instant) -> Result<Observation> {
+    pub(crate) async fn observe(
+        &self,
+        connect: &Connect,
+        object: &Object,
+        since: Instant,
+    ) -> Result<Observation> {
         if object.id.kind.is_in_module() {
             return self.observe_in_module(connect, object).await;
         }
@@ -37,7 +42,9 @@ impl Engine {
             for id in self.candidates(connect, object, &collection, since).await? {
                 found.extend(connect.get(&collection, &id).await?);
             }
-            found.iter().for_each(|resource| self.directory.note(resource));
+            found
+                .iter()
+                .for_each(|resource| self.directory.note(resource));
             live = self.best(object, found);
         }
         let versions = match &live {
@@ -46,7 +53,11 @@ impl Engine {
             }
             _ => Vec::new(),
         };
-        Ok(Observation { live, versions, ..Observation::default() })
+        Ok(Observation {
+            live,
+            versions,
+            ..Observation::default()
+        })
     }
 
     /// The ids of what has this object's owner tag, its name or its last id.
@@ -58,25 +69,44 @@ impl Engine {
         since: Instant,
     ) -> Result<Vec<String>> {
         let listed = Listed::Collection(collection.clone());
-        let listing = self.listings.since(connect, &self.world, &listed, since).await?;
+        let listing = self
+            .listings
+            .since(connect, &self.world, &listed, since)
+            .await?;
         let named = listing.named(&object.spec.name);
         let view = self.world.view(&object.id).quietly();
         let is_accounted_for = |entry: &Entry| {
-            !view.find(&Topic::Resource(entry.id.clone())).is_empty() || named.iter().any(|named| named.id == entry.id)
+            !view.find(&Topic::Resource(entry.id.clone())).is_empty()
+                || named.iter().any(|named| named.id == entry.id)
         };
-        let is_ours = |entry: &&Entry| self.directory.owner(&entry.id) == Some(self.owner(&object.id));
+        let is_ours =
+            |entry: &&Entry| self.directory.owner(&entry.id) == Some(self.owner(&object.id));
         if !named.iter().any(is_ours) {
-            self.directory.complete(connect, collection, &listing, is_accounted_for).await?;
+            self.directory
+                .complete(connect, collection, &listing, is_accounted_for)
+                .await?;
         }
-        let last = listing.entries.iter().filter(|entry| object.status.id.as_ref() == Some(&entry.id));
+        let last = listing
+            .entries
+            .iter()
+            .filter(|entry| object.status.id.as_ref() == Some(&entry.id));
         let owned = self.directory.owned_by(&listing, &self.owner(&object.id));
-        Ok(last.chain(owned).chain(named).map(|entry| entry.id.clone()).unique().collect())
+        Ok(last
+            .chain(owned)
+            .chain(named)
+            .map(|entry| entry.id.clone())
+            .unique()
+            .collect())
     }
 
     async fn observe_in_module(&self, connect: &Connect, object: &Object) -> Result<Observation> {
         let module = object.module().and_then(|id| self.world.get(&id));
-        let current = module.as_ref().and_then(|module| module.status.arn.as_deref());
-        let last = object.last_module_arn().filter(|_| object.request.terminating);
+        let current = module
+            .as_ref()
+            .and_then(|module| module.status.arn.as_deref());
+        let last = object
+            .last_module_arn()
+            .filter(|_| object.request.terminating);
         let Some(arn) = current.or(last) else {
             return Ok(Observation::default());
         };
@@ -85,12 +115,27 @@ impl Engine {
         let (module, aliases, versions) = tokio::try_join!(
             connect.get_published(&Collection::Modules, id),
             async { unless_gone(connect.aliases(arn).await) },
-            async { if is_version { unless_gone(connect.versions(id).await) } else { Ok(Vec::new()) } }
+            async {
+                if is_version {
+                    unless_gone(connect.versions(id).await)
+                } else {
+                    Ok(Vec::new())
+                }
+            }
         )?;
         Ok(if is_version {
-            Observation { live: None, module, versions, aliases }
+            Observation {
+                live: None,
+                module,
+                versions,
+                aliases,
+            }
         } else {
-            Observation { live: self.best(object, aliases), module, ..Observation::default() }
+            Observation {
+                live: self.best(object, aliases),
+                module,
+                ..Observation::default()
+            }
         })
     }
 
@@ -110,7 +155,10 @@ impl Engine {
                 resource.archived == spec.archived,
             ])
         };
-        found.into_iter().filter(|resource| rank(resource).is_some()).max_by_key(rank)
+        found
+            .into_iter()
+            .filter(|resource| rank(resource).is_some())
+            .max_by_key(rank)
     }
 }
 

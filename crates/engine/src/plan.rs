@@ -3,7 +3,11 @@
 use std::collections::BTreeMap;
 
 use connectflow_connect::{Content, alias_content};
-use connectflow_flowdoc::{FlowDoc, RefType, lint::{Target, lint}, render};
+use connectflow_flowdoc::{
+    FlowDoc, RefType,
+    lint::{Target, lint},
+    render,
+};
 use itertools::Itertools;
 
 use crate::{
@@ -69,11 +73,20 @@ impl Plan {
 
 impl Wanted {
     fn new(content: Content, document_sha256: Option<String>) -> Self {
-        Self { digest: Digest::of(&content), content, document_sha256, refs: BTreeMap::new(), version: None }
+        Self {
+            digest: Digest::of(&content),
+            content,
+            document_sha256,
+            refs: BTreeMap::new(),
+            version: None,
+        }
     }
 
     fn pointing_at(version: i64, document_sha256: Option<String>) -> Self {
-        Self { version: Some(version), ..Self::new(alias_content(version), document_sha256) }
+        Self {
+            version: Some(version),
+            ..Self::new(alias_content(version), document_sha256)
+        }
     }
 }
 
@@ -83,26 +96,48 @@ fn wanted(object: &Object, resolution: &Resolution, view: View<'_>) -> Result<Wa
         Body::Document(document) => {
             let doc = document.flowdoc(&object.id).map_err(invalid)?;
             check_nesting(object, &doc, &document.lint_disabled, view).map_err(invalid)?;
-            let text = render(&doc, &resolution.values).map_err(|error| invalid(error.to_string()))?.to_string();
+            let text = render(&doc, &resolution.values)
+                .map_err(|error| invalid(error.to_string()))?
+                .to_string();
             if text.chars().count() > MAX_CONTENT_CHARS {
                 return Err(invalid(format!(
                     "the content has {} characters, and Connect takes {MAX_CONTENT_CHARS}; move part of it into a module",
                     text.chars().count()
                 )));
             }
-            let content = Content { text, io_schema: document.io_schema.clone() };
-            let refs = resolution.values.iter().map(|(key, value)| (key.to_string(), value.clone())).collect();
-            Ok(Wanted { refs, ..Wanted::new(content, Some(document.sha256.clone())) })
+            let content = Content {
+                text,
+                io_schema: document.io_schema.clone(),
+            };
+            let refs = resolution
+                .values
+                .iter()
+                .map(|(key, value)| (key.to_string(), value.clone()))
+                .collect();
+            Ok(Wanted {
+                refs,
+                ..Wanted::new(content, Some(document.sha256.clone()))
+            })
         }
         Body::PointsAt(number) => Ok(Wanted::pointing_at(*number, None)),
         Body::FollowsVersion(name) => {
             let id = object.id.beside(Kind::Version, name);
             let version = view.get(&id);
-            if version.as_ref().is_some_and(|version| version.spec.module != object.spec.module) {
-                return Err(invalid(format!("versionRef names {id}, which is a version of another module")));
+            if version
+                .as_ref()
+                .is_some_and(|version| version.spec.module != object.spec.module)
+            {
+                return Err(invalid(format!(
+                    "versionRef names {id}, which is a version of another module"
+                )));
             }
             version
-                .and_then(|version| Some(Wanted::pointing_at(version.status.version?, version.status.document_sha256.clone())))
+                .and_then(|version| {
+                    Some(Wanted::pointing_at(
+                        version.status.version?,
+                        version.status.document_sha256.clone(),
+                    ))
+                })
                 .ok_or_else(|| Reason::DependencyNotReady.because(format!("waiting for {id}")))
         }
         Body::Versions { .. } | Body::Unreadable => Ok(Wanted::new(Content::default(), None)),
@@ -110,25 +145,49 @@ fn wanted(object: &Object, resolution: &Resolution, view: View<'_>) -> Result<Wa
 }
 
 /// The one lint error that takes other documents to see: modules that nest too deep, or in a circle.
-fn check_nesting(object: &Object, doc: &FlowDoc, disabled: &[String], view: View<'_>) -> Result<(), String> {
+fn check_nesting(
+    object: &Object,
+    doc: &FlowDoc,
+    disabled: &[String],
+    view: View<'_>,
+) -> Result<(), String> {
     let invoked = |caller: &Object| -> Vec<_> {
-        let keys = caller.spec.needs.keys().filter(|key| key.ref_type == RefType::Module);
-        keys.filter_map(|key| view.get(&caller.id.beside(Kind::Module, &key.name))).collect()
+        let keys = caller
+            .spec
+            .needs
+            .keys()
+            .filter(|key| key.ref_type == RefType::Module);
+        keys.filter_map(|key| view.get(&caller.id.beside(Kind::Module, &key.name)))
+            .collect()
     };
     let (mut modules, mut level) = (BTreeMap::new(), invoked(object));
     for _ in 0..MAX_MODULE_DEPTH {
-        let deeper = level.iter().flat_map(|module| invoked(module)).unique_by(|module| module.id.clone()).collect();
-        modules.extend(std::mem::replace(&mut level, deeper).into_iter().map(|module| (module.id.clone(), module)));
+        let deeper = level
+            .iter()
+            .flat_map(|module| invoked(module))
+            .unique_by(|module| module.id.clone())
+            .collect();
+        modules.extend(
+            std::mem::replace(&mut level, deeper)
+                .into_iter()
+                .map(|module| (module.id.clone(), module)),
+        );
     }
     if level.is_empty() {
         return Ok(());
     }
     modules.extend(level.into_iter().map(|module| (module.id.clone(), module)));
-    let others = modules.values().filter(|module| module.id != object.id).filter_map(|module| match &module.spec.body {
-        Body::Document(document) => document.flowdoc(&module.id).ok(),
-        _ => None,
-    });
+    let others = modules
+        .values()
+        .filter(|module| module.id != object.id)
+        .filter_map(|module| match &module.spec.body {
+            Body::Document(document) => document.flowdoc(&module.id).ok(),
+            _ => None,
+        });
     let others: Vec<FlowDoc> = others.collect();
-    let targets = [doc].into_iter().chain(&others).map(|doc| Target { doc, disabled });
+    let targets = [doc]
+        .into_iter()
+        .chain(&others)
+        .map(|doc| Target { doc, disabled });
     spec::errors(&lint(&targets.collect::<Vec<_>>()))
 }

@@ -50,31 +50,51 @@ pub async fn preview(
     refs: &BTreeMap<String, String>,
     on_read: &(dyn Fn() + Sync),
 ) -> Result<Vec<Preview>> {
-    let settings = Settings { owner_id: "preview".into(), namespaces: None, drift_interval: Duration::MAX, read_only: true };
+    let settings = Settings {
+        owner_id: "preview".into(),
+        namespaces: None,
+        drift_interval: Duration::MAX,
+        read_only: true,
+    };
     let engine = Engine::new(connect.clone(), Arc::new(World::default()), settings);
-    let (since, objects) = (Instant::now(), manifests.iter().filter_map(object).collect::<Vec<_>>());
+    let (since, objects) = (
+        Instant::now(),
+        manifests.iter().filter_map(object).collect::<Vec<_>>(),
+    );
     let mut observations = Vec::new();
-    let mut reads = stream::iter(&objects).map(|object| engine.find(object, since)).buffered(READS_AT_ONCE);
+    let mut reads = stream::iter(&objects)
+        .map(|object| engine.find(object, since))
+        .buffered(READS_AT_ONCE);
     while let Some(found) = reads.next().await {
         on_read();
         observations.push(found);
     }
     drop(reads);
-    if let Some(Err(error)) = observations.first().filter(|_| observations.iter().all(Result::is_err)) {
+    if let Some(Err(error)) = observations
+        .first()
+        .filter(|_| observations.iter().all(Result::is_err))
+    {
         return Err(error.clone());
     }
 
     // References are resolved as they will be once everything has been applied.
     for (object, found) in objects.iter().zip(&observations) {
         engine.world.set_refs(&object.id.namespace, refs.clone());
-        engine.suppose_applied(object, found.as_ref().ok().and_then(Option::as_ref), Status::default());
+        engine.suppose_applied(
+            object,
+            found.as_ref().ok().and_then(Option::as_ref),
+            Status::default(),
+        );
     }
     // An alias's ARN goes into flows and modules, and a module's content into its versions and aliases.
     let mut seen = Vec::new();
     for (index, (object, found)) in objects.iter().zip(observations).enumerate() {
         let observed = match found {
             Ok(_) if object.id.kind.is_in_module() => engine.observe_supposed(object, since).await,
-            found => found.map(|live| Observation { live, ..Observation::default() }),
+            found => found.map(|live| Observation {
+                live,
+                ..Observation::default()
+            }),
         };
         seen.push((index, object, observed));
     }
@@ -86,7 +106,10 @@ pub async fn preview(
             Ok(seen) => engine.rehearse(object, seen, since, &mut strangers).await,
             Err(error) => Err(error),
         };
-        previews.insert(index, preview.unwrap_or_else(|error| Preview::of(object, None, Verdict::of_failure(&error))));
+        previews.insert(
+            index,
+            preview.unwrap_or_else(|error| Preview::of(object, None, Verdict::of_failure(&error))),
+        );
     }
     Ok(previews.into_values().collect())
 }
@@ -98,12 +121,22 @@ fn object(manifest: &Value) -> Option<Object> {
         namespace: metadata["namespace"].as_str().unwrap_or("default").into(),
         name: metadata["name"].as_str()?.into(),
     };
-    Some(Object { uid: id.to_string(), ..Object::read(id, manifest, None) })
+    Some(Object {
+        uid: id.to_string(),
+        ..Object::read(id, manifest, None)
+    })
 }
 
 impl Preview {
     fn of(object: &Object, live: Option<Resource>, verdict: Verdict) -> Self {
-        Self { id: object.id.clone(), live, wanted: None, refs: BTreeMap::new(), steps: Vec::new(), verdict }
+        Self {
+            id: object.id.clone(),
+            live,
+            wanted: None,
+            refs: BTreeMap::new(),
+            steps: Vec::new(),
+            verdict,
+        }
     }
 }
 
@@ -112,7 +145,15 @@ impl Engine {
         let Some(collection) = object.collection(None) else {
             return Ok(None);
         };
-        let listing = self.listings.since(&self.connect, &self.world, &Listed::Collection(collection.clone()), since).await?;
+        let listing = self
+            .listings
+            .since(
+                &self.connect,
+                &self.world,
+                &Listed::Collection(collection.clone()),
+                since,
+            )
+            .await?;
         let mut found = Vec::new();
         for entry in listing.named(&object.spec.name) {
             found.extend(self.connect.get(&collection, &entry.id).await?);
@@ -131,39 +172,101 @@ impl Engine {
     }
 
     fn suppose_applied(&self, object: &Object, live: Option<&Resource>, status: Status) {
-        let arn = live.map(|live| live.arn.clone()).or(status.arn.clone()).unwrap_or_else(|| self.made_up_arn(object));
-        let uid = live.and_then(|live| live.tag(tag::CLAIM)).unwrap_or(&object.uid).to_owned();
-        let status = Status { arn: Some(arn), observed_generation: object.request.generation, not_callable: None, ..status };
-        self.world.store(Object { uid, status, ..object.clone() }, Source::Listing);
+        let arn = live
+            .map(|live| live.arn.clone())
+            .or(status.arn.clone())
+            .unwrap_or_else(|| self.made_up_arn(object));
+        let uid = live
+            .and_then(|live| live.tag(tag::CLAIM))
+            .unwrap_or(&object.uid)
+            .to_owned();
+        let status = Status {
+            arn: Some(arn),
+            observed_generation: object.request.generation,
+            not_callable: None,
+            ..status
+        };
+        self.world.store(
+            Object {
+                uid,
+                status,
+                ..object.clone()
+            },
+            Source::Listing,
+        );
     }
 
     fn made_up_arn(&self, object: &Object) -> String {
-        format!("{}/{}/{NEW}{}", self.connect.instance(), object.id.kind.noun(), object.id.name)
+        format!(
+            "{}/{}/{NEW}{}",
+            self.connect.instance(),
+            object.id.kind.noun(),
+            object.id.name
+        )
     }
 
     /// Plays the object's writes on a copy of what was seen.
-    async fn rehearse(&self, object: &Object, mut seen: Observation, since: Instant, strangers: &mut Strangers) -> Result<Preview> {
-        let mut preview = Preview::of(object, seen.live.clone(), Reason::Progressing.because("There is more to do."));
+    async fn rehearse(
+        &self,
+        object: &Object,
+        mut seen: Observation,
+        since: Instant,
+        strangers: &mut Strangers,
+    ) -> Result<Preview> {
+        let mut preview = Preview::of(
+            object,
+            seen.live.clone(),
+            Reason::Progressing.because("There is more to do."),
+        );
         if let Some(problem) = &object.spec.problem {
-            return Ok(Preview { verdict: Reason::InvalidSpec.because(problem), ..preview });
+            return Ok(Preview {
+                verdict: Reason::InvalidSpec.because(problem),
+                ..preview
+            });
         }
-        let supposed = self.world.get(&object.id).unwrap_or_else(|| Arc::new(object.clone()));
+        let supposed = self
+            .world
+            .get(&object.id)
+            .unwrap_or_else(|| Arc::new(object.clone()));
         let resolution = self.resolve(&supposed, since, strangers).await?;
         preview.refs = resolution.values.clone();
         let plan = Plan::new(object, resolution, self.world.view(&object.id));
-        preview.wanted = plan.wanted.as_ref().ok().filter(|_| object.id.kind != Kind::Version).map(|wanted| wanted.content.clone());
+        preview.wanted = plan
+            .wanted
+            .as_ref()
+            .ok()
+            .filter(|_| object.id.kind != Kind::Version)
+            .map(|wanted| wanted.content.clone());
 
-        if let Some(Sighting::Seen(rehearsed)) = object.module().map(|module| self.sightings.get(&module)) {
+        if let Some(Sighting::Seen(rehearsed)) =
+            object.module().map(|module| self.sightings.get(&module))
+        {
             seen.module = rehearsed.live;
         }
         let live = seen.live.as_ref();
-        let owner = live.and_then(|live| live.tag(tag::OWNER)).map_or_else(|| self.owner(&object.id), str::to_owned);
-        let has_baseline = object.status.id.is_some() && object.status.id.as_ref() == live.map(|live| &live.id);
-        let notes = Notes { overwriting: !has_baseline, ..Notes::default() };
-        let status = if has_baseline || object.id.kind == Kind::Version { object.status.clone() } else { Status::default() };
-        let mut acting = Object { uid: supposed.uid.clone(), status, ..object.clone() };
+        let owner = live
+            .and_then(|live| live.tag(tag::OWNER))
+            .map_or_else(|| self.owner(&object.id), str::to_owned);
+        let has_baseline =
+            object.status.id.is_some() && object.status.id.as_ref() == live.map(|live| &live.id);
+        let notes = Notes {
+            overwriting: !has_baseline,
+            ..Notes::default()
+        };
+        let status = if has_baseline || object.id.kind == Kind::Version {
+            object.status.clone()
+        } else {
+            Status::default()
+        };
+        let mut acting = Object {
+            uid: supposed.uid.clone(),
+            status,
+            ..object.clone()
+        };
         for _ in 0..MAX_STEPS {
-            let decision = self.decide(&acting, &owner, &plan, &seen, &notes, &|_, _| Usage::Free { is_in_ring: false });
+            let decision = self.decide(&acting, &owner, &plan, &seen, &notes, &|_, _| {
+                Usage::Free { is_in_ring: false }
+            });
             acting.status = decision.status;
             match decision.step {
                 Step::Write(write) => {
@@ -179,7 +282,8 @@ impl Engine {
         }
         self.suppose_applied(&supposed, seen.live.as_ref(), acting.status);
         if object.id.kind == Kind::Module {
-            self.sightings.record(&object.id, Instant::now(), Sighting::Seen(Box::new(seen)));
+            self.sightings
+                .record(&object.id, Instant::now(), Sighting::Seen(Box::new(seen)));
         }
         Ok(preview)
     }
@@ -188,14 +292,24 @@ impl Engine {
         match effect {
             Effect::Resource(Change::Create, after) => {
                 let arn = self.made_up_arn(object);
-                seen.live = Some(Resource { id: Entry::id_in(&arn).into(), arn, ..*after });
+                seen.live = Some(Resource {
+                    id: Entry::id_in(&arn).into(),
+                    arn,
+                    ..*after
+                });
             }
             Effect::Resource(_, after) => seen.live = Some(*after),
             Effect::CutVersion(mark) => {
                 let number = seen.versions.last().map_or(1, |newest| newest.number + 1);
-                seen.versions.push(Version { number, description: String::new(), mark: Some(mark) });
+                seen.versions.push(Version {
+                    number,
+                    description: String::new(),
+                    mark: Some(mark),
+                });
             }
-            Effect::DeleteVersion(number) => seen.versions.retain(|version| version.number != number),
+            Effect::DeleteVersion(number) => {
+                seen.versions.retain(|version| version.number != number)
+            }
         }
     }
 }

@@ -94,7 +94,11 @@ pub async fn tend(around: Arc<Surroundings>, id: ObjectId, bell: Arc<Notify>) {
 }
 
 /// Returns when to run again, should nothing happen before.
-async fn reconcile(around: &Surroundings, object: Arc<Object>, memory: &mut Memory) -> Option<Duration> {
+async fn reconcile(
+    around: &Surroundings,
+    object: Arc<Object>,
+    memory: &mut Memory,
+) -> Option<Duration> {
     let started = Instant::now();
     let mut pass = Pass {
         around,
@@ -138,8 +142,16 @@ impl Pass<'_> {
                 self.without_connect().await?;
             }
             if permit.is_some() || self.seen.is_none() {
-                let connect = self.engine.connect.at(if permit.is_some() { Priority::Write } else { Priority::User });
-                self.seen = Some(self.engine.observe(&connect, &self.object, self.memory.since).await?);
+                let connect = self.engine.connect.at(if permit.is_some() {
+                    Priority::Write
+                } else {
+                    Priority::User
+                });
+                self.seen = Some(
+                    self.engine
+                        .observe(&connect, &self.object, self.memory.since)
+                        .await?,
+                );
             }
             let (plan, step) = self.decide().await?;
             let write = match step {
@@ -150,7 +162,10 @@ impl Pass<'_> {
             self.may_attempt(&write)?;
             self.ensure_finalizer(&write).await?;
             let operation = self.operation(&write.effect)?;
-            match permit.take().filter(|permit| permit.operation() == operation) {
+            match permit
+                .take()
+                .filter(|permit| permit.operation() == operation)
+            {
                 Some(permit) => self.act(&plan, write, permit).await?,
                 None => {
                     // Both will be out of date by then, and there may be a thousand of us in line.
@@ -160,17 +175,24 @@ impl Pass<'_> {
                 }
             }
         }
-        Err(End::Settled(Reason::ProgressingWithRetry.because("Connect is throttling us, or keeps changing. Trying again.")))
+        Err(End::Settled(Reason::ProgressingWithRetry.because(
+            "Connect is throttling us, or keeps changing. Trying again.",
+        )))
     }
 
     /// Takes up what is known from before. Returns whether that leaves no reason to look at Connect.
     fn recall(&mut self) -> bool {
         let is_new_request = self.memory.note(&self.object.request);
         let object = &self.object;
-        let is_waiting = object.has_reason(Reason::DependencyNotReady) || object.has_reason(Reason::Succeeded);
+        let is_waiting =
+            object.has_reason(Reason::DependencyNotReady) || object.has_reason(Reason::Succeeded);
         match self.engine.sightings.get(&object.id) {
             Sighting::AsReported if object.is_settled() => return true,
-            Sighting::Seen(seen) if is_waiting && !is_new_request && !object.id.kind.is_in_module() => self.seen = Some(*seen),
+            Sighting::Seen(seen)
+                if is_waiting && !is_new_request && !object.id.kind.is_in_module() =>
+            {
+                self.seen = Some(*seen)
+            }
             _ => self.memory.since = Instant::now(),
         }
         false
@@ -178,9 +200,16 @@ impl Pass<'_> {
 
     /// Takes in changes to the object, keeping our status. Returns whether the request has changed.
     fn catch_up(&mut self) -> Result<bool, End> {
-        let latest = self.engine.world.get(&self.object.id).filter(|latest| latest.uid == self.object.uid);
+        let latest = self
+            .engine
+            .world
+            .get(&self.object.id)
+            .filter(|latest| latest.uid == self.object.uid);
         let latest = latest.ok_or(End::Interrupted)?;
-        self.object = Arc::new(Object { status: self.object.status.clone(), ..(*latest).clone() });
+        self.object = Arc::new(Object {
+            status: self.object.status.clone(),
+            ..(*latest).clone()
+        });
         Ok(self.memory.note(&self.object.request))
     }
 
@@ -193,8 +222,13 @@ impl Pass<'_> {
         let object = &*self.object.clone();
         if self.engine.is_for_another_instance(object) {
             if !std::mem::replace(&mut self.memory.has_warned, true) {
-                let (theirs, ours) = (object.status.instance_arn.as_deref().unwrap_or_default(), self.engine.connect.instance());
-                let note = format!("This object is live in {theirs}, so the controller for {ours} leaves it alone. Give each release its own namespaces.");
+                let (theirs, ours) = (
+                    object.status.instance_arn.as_deref().unwrap_or_default(),
+                    self.engine.connect.instance(),
+                );
+                let note = format!(
+                    "This object is live in {theirs}, so the controller for {ours} leaves it alone. Give each release its own namespaces."
+                );
                 self.events.push(Event::warning("OtherInstance", note));
             }
             return Err(End::Unchanged);
@@ -204,9 +238,13 @@ impl Pass<'_> {
             if !object.has_finalizer() {
                 return Err(End::Interrupted);
             } else if retains {
-                return Err(End::Released(Some("It stays in Connect: deletionPolicy is Retain.".into())));
+                return Err(End::Released(Some(
+                    "It stays in Connect: deletionPolicy is Retain.".into(),
+                )));
             } else if self.around.cluster.is_torn_down(object).await? {
-                return Err(End::Released(Some("It stays in Connect: the namespace or a CRD is being deleted.".into())));
+                return Err(End::Released(Some(
+                    "It stays in Connect: the namespace or a CRD is being deleted.".into(),
+                )));
             }
         } else if retains && object.has_finalizer() {
             self.set_finalizer(false).await?;
@@ -215,7 +253,9 @@ impl Pass<'_> {
             return Err(End::Settled(suspended(object)));
         }
         match &object.spec.problem {
-            Some(problem) if !object.request.terminating => Err(End::Settled(Reason::InvalidSpec.because(problem))),
+            Some(problem) if !object.request.terminating => {
+                Err(End::Settled(Reason::InvalidSpec.because(problem)))
+            }
             _ => Ok(()),
         }
     }
@@ -225,9 +265,14 @@ impl Pass<'_> {
             return Ok(Plan::none());
         }
         let (engine, id) = (self.engine, &self.object.id);
-        let resolution = engine.resolve(&self.object, self.memory.since, &mut self.strangers).await?;
+        let resolution = engine
+            .resolve(&self.object, self.memory.since, &mut self.strangers)
+            .await?;
         if !resolution.stubs.contains(id) {
-            resolution.stubs.iter().for_each(|flow| engine.world.wake(flow));
+            resolution
+                .stubs
+                .iter()
+                .for_each(|flow| engine.world.wake(flow));
         }
         Ok(Plan::new(&self.object, resolution, engine.world.view(id)))
     }
@@ -252,11 +297,21 @@ impl Pass<'_> {
         let usage = |token: &str, purpose| engine.usage(object, &inquiry, token, purpose);
         let nothing = Observation::default();
         let seen = self.seen.as_ref().unwrap_or(&nothing);
-        let mut decision = engine.decide(object, &engine.owner(&object.id), plan, seen, &self.memory.notes, &usage);
+        let mut decision = engine.decide(
+            object,
+            &engine.owner(&object.id),
+            plan,
+            seen,
+            &self.memory.notes,
+            &usage,
+        );
         self.memory.inquiry = inquiry.into_inner();
 
         if !object.request.terminating {
-            decision.status.config_map_keys.clone_from(&plan.config_map_keys);
+            decision
+                .status
+                .config_map_keys
+                .clone_from(&plan.config_map_keys);
         }
         decision
     }
@@ -265,9 +320,14 @@ impl Pass<'_> {
         let (decision, object) = (self.decision(plan), &self.object);
         if !decision.status.drift.is_empty() {
             self.has_seen_drift = true;
-            if object.status.drift.is_empty() || (!self.has_written && object.status.drift != decision.status.drift) {
+            if object.status.drift.is_empty()
+                || (!self.has_written && object.status.drift != decision.status.drift)
+            {
                 self.around.monitor.drift_detected(object.id.kind);
-                self.events.push(Event::warning("DriftDetected", crate::report::drift_message(&decision.status)));
+                self.events.push(Event::warning(
+                    "DriftDetected",
+                    crate::report::drift_message(&decision.status),
+                ));
             }
         }
         self.set_status(decision.status);
@@ -277,36 +337,57 @@ impl Pass<'_> {
     /// Whether the status already says that Connect has what `plan` wants.
     fn is_settled(&self, plan: &Plan) -> bool {
         let (object, status) = (&*self.object, &self.object.status);
-        let (Ok(wanted), Some(applied), None) = (&plan.wanted, &status.applied, &plan.unfinished) else {
+        let (Ok(wanted), Some(applied), None) = (&plan.wanted, &status.applied, &plan.unfinished)
+        else {
             return false;
         };
         let module = object.module().and_then(|id| self.engine.world.get(&id));
         let is_applied = match (&module, object.id.kind) {
-            (Some(module), Kind::Version) => decide::stands_for(object, module) && decide::history_is_within_limit(object),
+            (Some(module), Kind::Version) => {
+                decide::stands_for(object, module) && decide::history_is_within_limit(object)
+            }
             _ => {
-                applied.content.as_ref().is_some_and(|content| content.behaviour == wanted.digest.behaviour)
-                    && (&status.refs, &status.document_sha256) == (&wanted.refs, &wanted.document_sha256)
+                applied
+                    .content
+                    .as_ref()
+                    .is_some_and(|content| content.behaviour == wanted.digest.behaviour)
+                    && (&status.refs, &status.document_sha256)
+                        == (&wanted.refs, &wanted.document_sha256)
             }
         };
         is_applied
             && status.config_map_keys == plan.config_map_keys
-            && module.is_none_or(|module| applied.module_arn == module.status.arn && !module.has_reason(Reason::ClaimedElsewhere))
+            && module.is_none_or(|module| {
+                applied.module_arn == module.status.arn
+                    && !module.has_reason(Reason::ClaimedElsewhere)
+            })
     }
 
     async fn expected_operation(&mut self, plan: Plan) -> Result<Option<Operation>, End> {
         let (engine, object) = (self.engine, &*self.object);
-        let is_refused = self.memory.refusal.as_ref().is_some_and(|refusal| refusal.until > Instant::now());
+        let is_refused = self
+            .memory
+            .refusal
+            .as_ref()
+            .is_some_and(|refusal| refusal.until > Instant::now());
         let is_writing = !engine.settings.read_only && !is_refused && !object.request.terminating;
-        let Some(collection) = object.collection(object.last_module_arn()).filter(|_| is_writing) else {
+        let Some(collection) = object
+            .collection(object.last_module_arn())
+            .filter(|_| is_writing)
+        else {
             return Ok(None);
         };
         let owner = engine.owner(&object.id);
         let mut change = decide::expected_change(object, &owner, &plan);
-        let adopts = object.spec.policies.adoption_policy != AdoptionPolicy::Never && plan.wanted.is_ok();
+        let adopts =
+            object.spec.policies.adoption_policy != AdoptionPolicy::Never && plan.wanted.is_ok();
         drop(plan);
         if object.status.id.is_none() && !object.id.kind.is_in_module() {
-            let candidates = engine.candidates(&engine.connect, object, &collection, self.memory.since).await?;
-            let is_claimable = |id: &String| adopts || engine.directory.owner(id).as_ref() == Some(&owner);
+            let candidates = engine
+                .candidates(&engine.connect, object, &collection, self.memory.since)
+                .await?;
+            let is_claimable =
+                |id: &String| adopts || engine.directory.owner(id).as_ref() == Some(&owner);
             change = candidates.iter().any(is_claimable).then_some(Change::Tag);
         }
         Ok(change.map(|change| engine.connect.operation(&collection, change)))
@@ -314,12 +395,21 @@ impl Pass<'_> {
 
     async fn reserve(&mut self, operation: Operation) -> Result<Permit, End> {
         let around = self.around;
-        let mut reserving = pin!(around.stop.run_until_cancelled(around.engine.connect.reserve(operation)));
+        let mut reserving = pin!(
+            around
+                .stop
+                .run_until_cancelled(around.engine.connect.reserve(operation))
+        );
         let permit = match timeout(PATIENCE, &mut reserving).await {
             Ok(permit) => permit,
             Err(_) => {
-                if !self.object.is_observed() || self.object.has_reason(Reason::DependencyNotReady) {
-                    self.report(&Reason::Progressing.because(format!("Waiting for a place in the quota of {operation}."))).await?;
+                if !self.object.is_observed() || self.object.has_reason(Reason::DependencyNotReady)
+                {
+                    self.report(
+                        &Reason::Progressing
+                            .because(format!("Waiting for a place in the quota of {operation}.")),
+                    )
+                    .await?;
                 }
                 reserving.await
             }
@@ -331,10 +421,17 @@ impl Pass<'_> {
 /// Suspending does not by itself make an object unready; a change that has to wait does.
 fn suspended(object: &Object) -> Verdict {
     let (spec, status) = (&object.spec, &object.status);
-    let is_applied = status.applied.as_ref().is_some_and(|applied| spec.is_applied(applied, status));
-    if is_applied && !object.request.terminating && (object.has_reason(Reason::Succeeded) || object.has_reason(Reason::Suspended)) {
+    let is_applied = status
+        .applied
+        .as_ref()
+        .is_some_and(|applied| spec.is_applied(applied, status));
+    if is_applied
+        && !object.request.terminating
+        && (object.has_reason(Reason::Succeeded) || object.has_reason(Reason::Suspended))
+    {
         Reason::Succeeded.because("Suspended: it was applied, and is not being checked.")
     } else {
-        Reason::Suspended.because("Nothing is read, written or deleted until spec.suspend is cleared.")
+        Reason::Suspended
+            .because("Nothing is read, written or deleted until spec.suspend is cleared.")
     }
 }

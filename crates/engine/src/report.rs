@@ -15,7 +15,11 @@ pub fn status(object: &Object, verdict: &Verdict, now: Timestamp) -> Status {
     let generation = object.request.generation;
     let condition = |condition_type: &str, holds: bool, reason: &str, message: &str| {
         let status = if holds { "True" } else { "False" };
-        let same = object.status.conditions.iter().find(|old| old.type_ == condition_type && old.status == status);
+        let same = object
+            .status
+            .conditions
+            .iter()
+            .find(|old| old.type_ == condition_type && old.status == status);
         Condition {
             type_: condition_type.into(),
             status: status.into(),
@@ -29,13 +33,26 @@ pub fn status(object: &Object, verdict: &Verdict, now: Timestamp) -> Status {
     let (reason, is_ready) = (verdict.reason.as_str(), verdict.reason == Reason::Succeeded);
     let mut conditions = vec![condition("Ready", is_ready, reason, &verdict.message)];
     if !is_ready {
-        let condition_type = if verdict.reason.is_stalled() { "Stalled" } else { "Reconciling" };
+        let condition_type = if verdict.reason.is_stalled() {
+            "Stalled"
+        } else {
+            "Reconciling"
+        };
         conditions.push(condition(condition_type, true, reason, &verdict.message));
     }
     if !object.status.drift.is_empty() {
-        conditions.push(condition("Drifted", true, "DriftDetected", &drift_message(&object.status)));
+        conditions.push(condition(
+            "Drifted",
+            true,
+            "DriftDetected",
+            &drift_message(&object.status),
+        ));
     }
-    Status { observed_generation: generation, conditions, ..object.status.clone() }
+    Status {
+        observed_generation: generation,
+        conditions,
+        ..object.status.clone()
+    }
 }
 
 pub fn drift_message(status: &Status) -> String {

@@ -80,17 +80,32 @@ impl Resolver<'_> {
         let mut snags = Vec::new();
         for (key, need) in &me.spec.needs {
             let (value, snag) = self.bind(me, key, &in_cycle);
-            resolution.values.extend(value.map(|value| (key.clone(), value)));
-            if refs.contains_key(&key.config_map_key()) || lookup::is_pinned_to_config_map(me, key) {
+            resolution
+                .values
+                .extend(value.map(|value| (key.clone(), value)));
+            if refs.contains_key(&key.config_map_key()) || lookup::is_pinned_to_config_map(me, key)
+            {
                 resolution.config_map_keys.push(key.to_string());
             }
-            let place = need.action.as_ref().map(|action| format!(" (action \"{action}\")")).unwrap_or_default();
+            let place = need
+                .action
+                .as_ref()
+                .map(|action| format!(" (action \"{action}\")"))
+                .unwrap_or_default();
             snags.extend(snag.map(|snag| (format!("{key}{place}: "), snag)));
         }
-        snags.extend(me.parents().filter_map(|id| Some((String::new(), self.parent_snag(me, &id, &in_cycle)?))));
+        snags.extend(
+            me.parents()
+                .filter_map(|id| Some((String::new(), self.parent_snag(me, &id, &in_cycle)?))),
+        );
 
         let summary = |pick: fn(&Snag) -> Option<&Verdict>| {
-            summarise(snags.iter().filter_map(|(place, snag)| Some((place.as_str(), pick(snag)?))).collect())
+            summarise(
+                snags
+                    .iter()
+                    .filter_map(|(place, snag)| Some((place.as_str(), pick(snag)?)))
+                    .collect(),
+            )
         };
         resolution.unbound = summary(|snag| match snag {
             Snag::Unbound(verdict) => Some(verdict),
@@ -105,27 +120,44 @@ impl Resolver<'_> {
             _ => None,
         });
         if resolution.unbound.is_some() && self.needs_only_itself(&cycle) {
-            let absent = cycle.values().filter(|member| member.id.kind == Kind::Flow && member.status.arn.is_none());
+            let absent = cycle
+                .values()
+                .filter(|member| member.id.kind == Kind::Flow && member.status.arn.is_none());
             resolution.stubs = absent.map(|member| member.id.clone()).collect();
         }
         resolution
     }
 
-    fn bind(&self, from: &Object, key: &RefKey, in_cycle: &dyn Fn(&ObjectId) -> bool) -> (Option<String>, Option<Snag>) {
-        let is_live = |value: &str| from.status.refs.get(&key.to_string()).is_some_and(|live| live == value);
+    fn bind(
+        &self,
+        from: &Object,
+        key: &RefKey,
+        in_cycle: &dyn Fn(&ObjectId) -> bool,
+    ) -> (Option<String>, Option<Snag>) {
+        let is_live = |value: &str| {
+            from.status
+                .refs
+                .get(&key.to_string())
+                .is_some_and(|live| live == value)
+        };
         match self.lookup(from, key) {
             Err(verdict) => (None, Some(Snag::Unbound(verdict))),
             Ok(Found::Value(value)) => {
-                let snag = (key.ref_type == RefType::Flow && !is_live(&value)).then(|| self.stranger_snag(from, &value));
+                let snag = (key.ref_type == RefType::Flow && !is_live(&value))
+                    .then(|| self.stranger_snag(from, &value));
                 (Some(value), snag.flatten())
             }
             Ok(Found::Object(target, value)) => {
                 let target = self.current(target);
                 let Some(value) = value.or(target.status.arn.clone()) else {
                     // Flows that refer to each other can be adopted only by assuming that the others will be.
-                    let is_adopting = from.status.arn.is_none() && from.spec.policies.adoption_policy == AdoptionPolicy::IfEqual;
+                    let is_adopting = from.status.arn.is_none()
+                        && from.spec.policies.adoption_policy == AdoptionPolicy::IfEqual;
                     return match is_adopting.then(|| self.namesake(&target)).flatten() {
-                        Some(arn) => (Some(arn), Some(Snag::UnfinishedAndUnwritable(waiting_for(&target)))),
+                        Some(arn) => (
+                            Some(arn),
+                            Some(Snag::UnfinishedAndUnwritable(waiting_for(&target))),
+                        ),
                         None => (None, Some(Snag::Unbound(waiting_for(&target)))),
                     };
                 };
@@ -135,9 +167,16 @@ impl Resolver<'_> {
         }
     }
 
-    fn parent_snag(&self, from: &Object, id: &ObjectId, in_cycle: &dyn Fn(&ObjectId) -> bool) -> Option<Snag> {
+    fn parent_snag(
+        &self,
+        from: &Object,
+        id: &ObjectId,
+        in_cycle: &dyn Fn(&ObjectId) -> bool,
+    ) -> Option<Snag> {
         let Some(parent) = self.view.get(id) else {
-            return Some(Snag::Unbound(Reason::DependencyNotReady.because(format!("{id} does not exist; apply it"))));
+            return Some(Snag::Unbound(
+                Reason::DependencyNotReady.because(format!("{id} does not exist; apply it")),
+            ));
         };
         let is_behind = id.kind == Kind::Version && !parent.is_observed();
         if parent.status.arn.is_none() || is_behind {
@@ -146,7 +185,13 @@ impl Resolver<'_> {
         self.snag(from, &parent, false, in_cycle)
     }
 
-    fn snag(&self, from: &Object, target: &Arc<Object>, is_live: bool, in_cycle: &dyn Fn(&ObjectId) -> bool) -> Option<Snag> {
+    fn snag(
+        &self,
+        from: &Object,
+        target: &Arc<Object>,
+        is_live: bool,
+        in_cycle: &dyn Fn(&ObjectId) -> bool,
+    ) -> Option<Snag> {
         let objection = if is_live || target.id == from.id {
             None
         } else if target.request.terminating {
@@ -158,7 +203,8 @@ impl Resolver<'_> {
         } else {
             None
         };
-        let objection = objection.map(|what| Reason::DependencyNotReady.because(format!("{} {what}", target.id)));
+        let objection = objection
+            .map(|what| Reason::DependencyNotReady.because(format!("{} {what}", target.id)));
         let Some(obstacle) = self.obstacle(target) else {
             return objection.map(Snag::Unwritable);
         };
@@ -177,7 +223,11 @@ impl Resolver<'_> {
             return None;
         };
         let objection = objection.filter(|_| from.spec.publish)?;
-        Some(Snag::Unwritable(Reason::DependencyNotReady.because(format!("the flow {value} {objection}")).polling()))
+        Some(Snag::Unwritable(
+            Reason::DependencyNotReady
+                .because(format!("the flow {value} {objection}"))
+                .polling(),
+        ))
     }
 
     /// Whether the members of a cycle wait for nothing but each other, so that its stubs will not linger.
@@ -193,7 +243,9 @@ impl Resolver<'_> {
                 && !spec.policies.suspend
                 && !request.terminating
                 && spec.needs.keys().all(|key| is_met(member, key))
-                && member.parents().all(|id| in_cycle(&id) || self.parent_snag(member, &id, &in_cycle).is_none())
+                && member
+                    .parents()
+                    .all(|id| in_cycle(&id) || self.parent_snag(member, &id, &in_cycle).is_none())
         })
     }
 }
@@ -209,11 +261,21 @@ fn waiting_for(object: &Object) -> Verdict {
 
 /// One verdict for all: an error if any is, as that will not pass by itself.
 fn summarise(problems: Vec<(&str, &Verdict)>) -> Option<Verdict> {
-    let reason = problems.iter().map(|(_, verdict)| verdict.reason).max_by_key(|reason| reason.is_stalled())?;
-    let mut lines = problems.iter().map(|(place, verdict)| format!("{place}{}.", verdict.message)).unique();
+    let reason = problems
+        .iter()
+        .map(|(_, verdict)| verdict.reason)
+        .max_by_key(|reason| reason.is_stalled())?;
+    let mut lines = problems
+        .iter()
+        .map(|(place, verdict)| format!("{place}{}.", verdict.message))
+        .unique();
     let mut message = lines.by_ref().take(PROBLEMS_SHOWN).join(" ");
     if let more @ 1.. = lines.count() {
         message.push_str(&format!(" And {more} more."));
     }
-    Some(Verdict { reason, message, polls: problems.iter().any(|(_, verdict)| verdict.polls) })
+    Some(Verdict {
+        reason,
+        message,
+        polls: problems.iter().any(|(_, verdict)| verdict.polls),
+    })
 }

@@ -24,7 +24,11 @@ pub struct Sightings(Mutex<HashMap<ObjectId, (Instant, Sighting)>>);
 
 impl Sightings {
     pub fn get(&self, id: &ObjectId) -> Sighting {
-        self.0.lock().get(id).map(|(_, sighting)| sighting.clone()).unwrap_or_default()
+        self.0
+            .lock()
+            .get(id)
+            .map(|(_, sighting)| sighting.clone())
+            .unwrap_or_default()
     }
 
     /// Returns whether it was taken, which it is not if a later one is known.

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use connectflow_connect::Tags;
 use connectflow_crds::{
-    Applied, ContactFlowModuleAliasSpec, ContactFlowModuleSpec, ContactFlowModuleVersionSpec, ContactFlowSpec,
-    DEFAULT_HISTORY_LIMIT, DocumentSpec, Policies, RefBinding, State, Status,
+    Applied, ContactFlowModuleAliasSpec, ContactFlowModuleSpec, ContactFlowModuleVersionSpec,
+    ContactFlowSpec, DEFAULT_HISTORY_LIMIT, DocumentSpec, Policies, RefBinding, State, Status,
 };
 use connectflow_flowdoc::{
     FlowDoc, RefKey,
@@ -48,7 +48,10 @@ pub enum Body {
     #[default]
     Unreadable,
     Document(Document),
-    Versions { pin: Option<String>, history_limit: usize },
+    Versions {
+        pin: Option<String>,
+        history_limit: usize,
+    },
     /// An alias, and the name of its version object.
     FollowsVersion(String),
     /// An alias, and its version's number.
@@ -67,11 +70,17 @@ pub struct Document {
 impl Spec {
     /// Even a spec that cannot be read has policies and a name, as deletion needs them.
     pub fn read(id: &ObjectId, source: &Value) -> Self {
-        let name = ["displayName", "aliasName"].into_iter().find_map(|field| source[field].as_str());
+        let name = ["displayName", "aliasName"]
+            .into_iter()
+            .find_map(|field| source[field].as_str());
         let mut spec = Self {
             policies: Policies::deserialize(source).unwrap_or_default(),
             name: name.unwrap_or(&id.name).into(),
-            description: source["description"].as_str().filter(|text| !text.trim().is_empty()).unwrap_or_default().into(),
+            description: source["description"]
+                .as_str()
+                .filter(|text| !text.trim().is_empty())
+                .unwrap_or_default()
+                .into(),
             publish: true,
             module: source["moduleRef"]["name"].as_str().map(str::to_owned),
             ..Self::default()
@@ -84,23 +93,33 @@ impl Spec {
         match id.kind {
             Kind::Flow => {
                 let flow: ContactFlowSpec = parse(source)?;
-                (self.publish, self.flow_type) = (flow.publish, Some(flow.flow_type.as_str().into()));
+                (self.publish, self.flow_type) =
+                    (flow.publish, Some(flow.flow_type.as_str().into()));
                 let doc = flow.to_flowdoc(&id.name).map_err(|error| error.to_string());
                 self.fill_document(flow.document, &doc?, None, source)
             }
             Kind::Module => {
                 let module: ContactFlowModuleSpec = parse(source)?;
                 self.external_invocation = module.external_invocation_enabled;
-                if let Some(Err(error)) = module.io_schema.as_deref().map(serde_json::from_str::<Value>) {
+                if let Some(Err(error)) = module
+                    .io_schema
+                    .as_deref()
+                    .map(serde_json::from_str::<Value>)
+                {
                     return Err(format!("spec.ioSchema is not JSON: {error}"));
                 }
-                let doc = module.to_flowdoc(&id.name).map_err(|error| error.to_string());
+                let doc = module
+                    .to_flowdoc(&id.name)
+                    .map_err(|error| error.to_string());
                 self.fill_document(module.document, &doc?, module.io_schema, source)
             }
             Kind::Version => {
                 let version: ContactFlowModuleVersionSpec = parse(source)?;
                 let history_limit = version.history_limit.unwrap_or(DEFAULT_HISTORY_LIMIT) as usize;
-                self.body = Body::Versions { pin: version.document_sha256, history_limit };
+                self.body = Body::Versions {
+                    pin: version.document_sha256,
+                    history_limit,
+                };
                 Ok(())
             }
             Kind::Alias => {
@@ -115,16 +134,35 @@ impl Spec {
         }
     }
 
-    fn fill_document(&mut self, mut spec: DocumentSpec, doc: &FlowDoc, io_schema: Option<String>, source: &Value) -> Result<(), String> {
+    fn fill_document(
+        &mut self,
+        mut spec: DocumentSpec,
+        doc: &FlowDoc,
+        io_schema: Option<String>,
+        source: &Value,
+    ) -> Result<(), String> {
         (self.tags, self.archived) = (spec.tags, spec.state == State::Archived);
         for (key, actions) in doc.references() {
-            let need = Need { binding: spec.refs.remove(&key), action: actions.into_iter().next() };
+            let need = Need {
+                binding: spec.refs.remove(&key),
+                action: actions.into_iter().next(),
+            };
             self.needs.insert(key, need);
         }
-        let findings = lint(&[Target { doc, disabled: &spec.lint.disable }]);
-        self.body = Body::Document(Document { source: source.to_string().into(), sha256: doc.sha256(), io_schema, lint_disabled: spec.lint.disable });
+        let findings = lint(&[Target {
+            doc,
+            disabled: &spec.lint.disable,
+        }]);
+        self.body = Body::Document(Document {
+            source: source.to_string().into(),
+            sha256: doc.sha256(),
+            io_schema,
+            lint_disabled: spec.lint.disable,
+        });
         if doc.content.action(STUB_ACTION).is_some() {
-            return Err(format!("The action id \"{STUB_ACTION}\" is reserved; choose another."));
+            return Err(format!(
+                "The action id \"{STUB_ACTION}\" is reserved; choose another."
+            ));
         }
         errors(&findings)
     }
@@ -135,13 +173,18 @@ impl Spec {
             Body::Unreadable => false,
             Body::Document(document) => {
                 applied.document_sha256.as_ref() == Some(&document.sha256)
-                    && applied.content.as_ref().is_some_and(|content| content.draft != self.publish)
+                    && applied
+                        .content
+                        .as_ref()
+                        .is_some_and(|content| content.draft != self.publish)
             }
             Body::Versions { pin, .. } => return pin.is_none() || *pin == status.document_sha256,
             Body::FollowsVersion(_) => true,
             Body::PointsAt(number) => status.version == Some(*number),
         };
-        is_body_applied && (&applied.name, applied.archived, &applied.tags) == (&self.name, self.archived, &self.tags)
+        is_body_applied
+            && (&applied.name, applied.archived, &applied.tags)
+                == (&self.name, self.archived, &self.tags)
     }
 }
 
@@ -149,8 +192,12 @@ impl Document {
     pub fn flowdoc(&self, id: &ObjectId) -> Result<FlowDoc, String> {
         let unreadable = |error: serde_json::Error| error.to_string();
         let doc = match id.kind {
-            Kind::Module => serde_json::from_str::<ContactFlowModuleSpec>(&self.source).map_err(unreadable)?.to_flowdoc(&id.name),
-            _ => serde_json::from_str::<ContactFlowSpec>(&self.source).map_err(unreadable)?.to_flowdoc(&id.name),
+            Kind::Module => serde_json::from_str::<ContactFlowModuleSpec>(&self.source)
+                .map_err(unreadable)?
+                .to_flowdoc(&id.name),
+            _ => serde_json::from_str::<ContactFlowSpec>(&self.source)
+                .map_err(unreadable)?
+                .to_flowdoc(&id.name),
         };
         doc.map_err(|error| error.to_string())
     }
@@ -159,12 +206,23 @@ impl Document {
 /// The errors in the first document that was linted.
 pub fn errors(findings: &[Finding]) -> Result<(), String> {
     let line = |finding: &Finding| {
-        let action = finding.action.as_ref().map(|id| format!("action \"{id}\": ")).unwrap_or_default();
+        let action = finding
+            .action
+            .as_ref()
+            .map(|id| format!("action \"{id}\": "))
+            .unwrap_or_default();
         format!("{action}{} ({})", finding.message, finding.rule)
     };
-    match findings.iter().filter(|finding| finding.severity == Severity::Error && finding.target == 0).map(line).join("; ") {
+    match findings
+        .iter()
+        .filter(|finding| finding.severity == Severity::Error && finding.target == 0)
+        .map(line)
+        .join("; ")
+    {
         lines if lines.is_empty() => Ok(()),
-        lines => Err(format!("Lint: {lines}. Fix it, or list the rule in spec.lint.disable.")),
+        lines => Err(format!(
+            "Lint: {lines}. Fix it, or list the rule in spec.lint.disable."
+        )),
     }
 }
 

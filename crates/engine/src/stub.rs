@@ -9,14 +9,23 @@ pub const STUB_ACTION: &str = "connectflow-stub";
 
 /// The least that Connect publishes for this type of flow.
 pub fn content(flow_type: Option<&str>) -> Content {
-    use ConnectType::{AgentHold, AgentWhisper, Campaign, CustomerHold, CustomerWhisper, OutboundWhisper};
+    use ConnectType::{
+        AgentHold, AgentWhisper, Campaign, CustomerHold, CustomerWhisper, OutboundWhisper,
+    };
     let (action_type, parameters) = match flow_type.and_then(|name| name.parse().ok()) {
-        Some(CustomerWhisper | AgentWhisper | OutboundWhisper | Campaign) => ("EndFlowExecution", json!({})),
-        Some(CustomerHold | AgentHold) => ("MessageParticipantIteratively", json!({"Messages": [{"Text": "Please hold."}]})),
+        Some(CustomerWhisper | AgentWhisper | OutboundWhisper | Campaign) => {
+            ("EndFlowExecution", json!({}))
+        }
+        Some(CustomerHold | AgentHold) => (
+            "MessageParticipantIteratively",
+            json!({"Messages": [{"Text": "Please hold."}]}),
+        ),
         _ => ("DisconnectParticipant", json!({})),
     };
     let action = json!({"Identifier": STUB_ACTION, "Type": action_type, "Parameters": parameters, "Transitions": {}});
-    json!({"Version": FLOW_LANGUAGE_VERSION, "StartAction": STUB_ACTION, "Actions": [action]}).to_string().into()
+    json!({"Version": FLOW_LANGUAGE_VERSION, "StartAction": STUB_ACTION, "Actions": [action]})
+        .to_string()
+        .into()
 }
 
 /// A stub that someone has built on is their work, and no longer a stub.

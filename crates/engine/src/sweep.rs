@@ -61,9 +61,21 @@ impl Engine {
     async fn take_first_census(&self) {
         if self.world.objects().is_empty() {
             let (connect, flows) = (&self.connect, Collection::Flows);
-            if let Ok(listing) = self.listings.since(connect, &self.world, &Listed::Collection(flows.clone()), Instant::now()).await {
+            if let Ok(listing) = self
+                .listings
+                .since(
+                    connect,
+                    &self.world,
+                    &Listed::Collection(flows.clone()),
+                    Instant::now(),
+                )
+                .await
+            {
                 // A failure is met again, and reported, by the first object that needs the answer.
-                let _ = self.directory.complete(connect, &flows, &listing, |_| false).await;
+                let _ = self
+                    .directory
+                    .complete(connect, &flows, &listing, |_| false)
+                    .await;
             }
         }
     }
@@ -73,11 +85,19 @@ impl Engine {
         let (connect, mut ticks) = (self.connect.at(Priority::Sweep), ticker(period));
         loop {
             let tick = ticks.tick().await;
-            let since = tick.checked_sub(period.min(MISSING_INTERVAL) / 2).unwrap_or(tick);
+            let since = tick
+                .checked_sub(period.min(MISSING_INTERVAL) / 2)
+                .unwrap_or(tick);
             let mut listed = self.listings.known();
             listed.retain(|listed| self.world.is_listened_to(&topic(listed.clone())));
-            let reads = listed.iter().map(|listed| self.listings.since(&connect, &self.world, listed, since));
-            join_all(reads).await.iter().filter_map(|read| read.as_ref().err()).for_each(warn);
+            let reads = listed
+                .iter()
+                .map(|listed| self.listings.since(&connect, &self.world, listed, since));
+            join_all(reads)
+                .await
+                .iter()
+                .filter_map(|read| read.as_ref().err())
+                .for_each(warn);
         }
     }
 
@@ -89,19 +109,31 @@ impl Engine {
         objects.retain(|object| self.is_swept(object));
         let mut by_collection: BTreeMap<Collection, HashMap<&str, &Arc<Object>>> = BTreeMap::new();
         for object in objects.iter().filter(|object| object.is_settled()) {
-            if let Some((collection, id)) = object.collection(None).zip(object.status.id.as_deref()) {
-                by_collection.entry(collection).or_default().insert(id, object);
+            if let Some((collection, id)) = object.collection(None).zip(object.status.id.as_deref())
+            {
+                by_collection
+                    .entry(collection)
+                    .or_default()
+                    .insert(id, object);
             }
         }
 
         let (mut vouched_for, mut alarms) = (Vec::new(), HashMap::new());
         for (collection, by_id) in &by_collection {
             let judge = |page: &[Resource]| {
-                for (hint, object) in page.iter().filter_map(|hint| Some((hint, by_id.get(hint.id.as_str())?))) {
-                    if baseline::is_as_applied(object, &self.owner(&object.id), hint) && is_telling(object, hint) {
+                for (hint, object) in page
+                    .iter()
+                    .filter_map(|hint| Some((hint, by_id.get(hint.id.as_str())?)))
+                {
+                    if baseline::is_as_applied(object, &self.owner(&object.id), hint)
+                        && is_telling(object, hint)
+                    {
                         vouched_for.push(object.id.clone());
                     } else if is_telling(object, hint) {
-                        alarms.insert(object.id.clone(), digest::sha256(&json!((digest::live_hash(Some(hint)), &hint.tags))));
+                        alarms.insert(
+                            object.id.clone(),
+                            digest::sha256(&json!((digest::live_hash(Some(hint)), &hint.tags))),
+                        );
                     }
                 }
                 page.is_empty() || page.iter().any(|hint| hint.latest().is_some())
@@ -109,13 +141,24 @@ impl Engine {
             self.directory.search(&connect, collection, judge).await;
         }
 
-        let mut suspects: Vec<ObjectId> = alarms.iter().filter(|(id, hint)| false_alarms.get(id) != Some(hint)).map(|(id, _)| id.clone()).collect();
+        let mut suspects: Vec<ObjectId> = alarms
+            .iter()
+            .filter(|(id, hint)| false_alarms.get(id) != Some(hint))
+            .map(|(id, _)| id.clone())
+            .collect();
         suspects.sort();
         let confirm = |id: ObjectId| async {
-            let checked = self.check(&connect, &id, started, true).await.inspect_err(warn);
+            let checked = self
+                .check(&connect, &id, started, true)
+                .await
+                .inspect_err(warn);
             (id, checked)
         };
-        let checked: Vec<_> = stream::iter(suspects).map(confirm).buffered(CONFIRMATIONS_AT_ONCE).collect().await;
+        let checked: Vec<_> = stream::iter(suspects)
+            .map(confirm)
+            .buffered(CONFIRMATIONS_AT_ONCE)
+            .collect()
+            .await;
         for (id, result) in checked {
             if !matches!(result, Ok(false)) {
                 alarms.remove(&id);
@@ -125,30 +168,58 @@ impl Engine {
         *false_alarms = alarms;
 
         vouched_for.sort();
-        let unread = objects.iter().map(|object| object.id.clone()).filter(|id| vouched_for.binary_search(id).is_err()).collect();
-        Round { started, unread, vouched_for }
+        let unread = objects
+            .iter()
+            .map(|object| object.id.clone())
+            .filter(|id| vouched_for.binary_search(id).is_err())
+            .collect();
+        Round {
+            started,
+            unread,
+            vouched_for,
+        }
     }
 
     /// Describes what Search could not vouch for, and a share of the rest. On a large instance a round
     /// takes longer than the interval, and the rounds in between are dropped.
-    async fn describe_rounds(&self, mut rounds: watch::Receiver<Option<Round>>, monitor: &dyn Monitor) {
+    async fn describe_rounds(
+        &self,
+        mut rounds: watch::Receiver<Option<Round>>,
+        monitor: &dyn Monitor,
+    ) {
         let connect = self.connect.at(Priority::Trickle);
         let (mut audits_due, mut last_round, mut last_audited) = (0.0, Instant::now(), None);
         while rounds.changed().await.is_ok() {
-            let Some(Round { started, unread, vouched_for }) = rounds.borrow_and_update().clone() else { continue };
+            let Some(Round {
+                started,
+                unread,
+                vouched_for,
+            }) = rounds.borrow_and_update().clone()
+            else {
+                continue;
+            };
             let mut is_complete = true;
             for id in &unread {
-                is_complete &= self.check(&connect, id, started, false).await.inspect_err(warn).is_ok();
+                is_complete &= self
+                    .check(&connect, id, started, false)
+                    .await
+                    .inspect_err(warn)
+                    .is_ok();
             }
             if is_complete {
                 monitor.swept(started.elapsed());
             }
 
-            audits_due += vouched_for.len() as f64 * last_round.elapsed().div_duration_f64(AUDIT_PERIOD);
+            audits_due +=
+                vouched_for.len() as f64 * last_round.elapsed().div_duration_f64(AUDIT_PERIOD);
             last_round = Instant::now();
-            let (audited, unaudited) = vouched_for.split_at(vouched_for.partition_point(|id| Some(id) <= last_audited.as_ref()));
+            let (audited, unaudited) = vouched_for
+                .split_at(vouched_for.partition_point(|id| Some(id) <= last_audited.as_ref()));
             for id in unaudited.iter().chain(audited).take(audits_due as usize) {
-                let _ = self.check(&connect, id, started, false).await.inspect_err(warn);
+                let _ = self
+                    .check(&connect, id, started, false)
+                    .await
+                    .inspect_err(warn);
                 last_audited = Some(id.clone());
             }
             audits_due = audits_due.fract();
@@ -156,17 +227,27 @@ impl Engine {
     }
 
     fn is_swept(&self, object: &Object) -> bool {
-        !object.spec.policies.suspend && !object.request.terminating && !self.is_for_another_instance(object)
+        !object.spec.policies.suspend
+            && !object.request.terminating
+            && !self.is_for_another_instance(object)
     }
 
     /// Wakes the object if Connect is not as it last saw it, and returns whether it did.
-    async fn check(&self, connect: &Connect, id: &ObjectId, since: Instant, is_suspect: bool) -> Result<bool> {
+    async fn check(
+        &self,
+        connect: &Connect,
+        id: &ObjectId,
+        since: Instant,
+        is_suspect: bool,
+    ) -> Result<bool> {
         let Some(object) = self.world.get(id).filter(|object| self.is_swept(object)) else {
             return Ok(false);
         };
         let as_of = Instant::now();
         let news = match self.sightings.get(id) {
-            Sighting::AsReported if object.is_settled() => self.look(connect, &object, is_suspect).await?,
+            Sighting::AsReported if object.is_settled() => {
+                self.look(connect, &object, is_suspect).await?
+            }
             Sighting::Seen(known) if *known != Observation::default() => {
                 let seen = self.observe(connect, &object, since).await?;
                 (seen != *known).then(|| Sighting::Seen(Box::new(seen)))
@@ -181,18 +262,40 @@ impl Engine {
     }
 
     /// The one cheapest read that shows whether a settled object still is.
-    async fn look(&self, connect: &Connect, object: &Object, is_suspect: bool) -> Result<Option<Sighting>> {
+    async fn look(
+        &self,
+        connect: &Connect,
+        object: &Object,
+        is_suspect: bool,
+    ) -> Result<Option<Sighting>> {
         let module_arn = object.last_module_arn();
-        let Some((collection, id)) = object.collection(module_arn).zip(object.status.id.as_deref()) else {
-            let versions = unless_gone(connect.versions(Entry::id_in(module_arn.unwrap_or_default())).await)?;
-            return Ok(versions.iter().all(|version| Some(version.number) != object.status.version).then_some(Sighting::Outdated));
+        let Some((collection, id)) = object
+            .collection(module_arn)
+            .zip(object.status.id.as_deref())
+        else {
+            let versions = unless_gone(
+                connect
+                    .versions(Entry::id_in(module_arn.unwrap_or_default()))
+                    .await,
+            )?;
+            return Ok(versions
+                .iter()
+                .all(|version| Some(version.number) != object.status.version)
+                .then_some(Sighting::Outdated));
         };
         let with_draft = is_suspect || !object.spec.publish;
-        let live = if with_draft { connect.get(&collection, id).await? } else { connect.get_published(&collection, id).await? };
+        let live = if with_draft {
+            connect.get(&collection, id).await?
+        } else {
+            connect.get_published(&collection, id).await?
+        };
         Ok(match live {
             Some(live) if baseline::is_as_applied(object, &self.owner(&object.id), &live) => None,
             Some(live) if with_draft && object.id.kind != Kind::Alias => {
-                Some(Sighting::Seen(Box::new(Observation { live: Some(live), ..Observation::default() })))
+                Some(Sighting::Seen(Box::new(Observation {
+                    live: Some(live),
+                    ..Observation::default()
+                })))
             }
             _ => Some(Sighting::Outdated),
         })
@@ -201,8 +304,18 @@ impl Engine {
 
 /// Whether Search has shown the fields that drift is judged by. What we own always has tags.
 fn is_telling(object: &Object, hint: &Resource) -> bool {
-    let is_draft = object.status.applied.as_ref().and_then(|applied| applied.content.as_ref()).is_some_and(|content| content.draft);
-    !hint.tags.is_empty() && if is_draft { hint.draft.is_some() } else { hint.published.is_some() }
+    let is_draft = object
+        .status
+        .applied
+        .as_ref()
+        .and_then(|applied| applied.content.as_ref())
+        .is_some_and(|content| content.draft);
+    !hint.tags.is_empty()
+        && if is_draft {
+            hint.draft.is_some()
+        } else {
+            hint.published.is_some()
+        }
 }
 
 fn ticker(period: Duration) -> tokio::time::Interval {

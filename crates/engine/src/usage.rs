@@ -74,27 +74,49 @@ impl Inquiry {
 }
 
 impl Engine {
-    pub(crate) fn usage(&self, object: &Object, inquiry: &RefCell<Inquiry>, token: &str, purpose: Purpose) -> Usage {
+    pub(crate) fn usage(
+        &self,
+        object: &Object,
+        inquiry: &RefCell<Inquiry>,
+        token: &str,
+        purpose: Purpose,
+    ) -> Usage {
         let inquiry = &mut *inquiry.borrow_mut();
         let view = self.world.view(&object.id);
         let is_leaving = |user: &User| self.is_leaving(object, user, purpose);
-        inquiry.uses.retain(|chain| chain.last().is_some_and(|(last, _)| !is_leaving(last)));
+        inquiry
+            .uses
+            .retain(|chain| chain.last().is_some_and(|(last, _)| !is_leaving(last)));
         let in_use = |chain: &[(User, String)]| {
-            chain.iter().for_each(|(user, _)| view.listen(&Topic::Resource(user.token.clone())));
+            chain
+                .iter()
+                .for_each(|(user, _)| view.listen(&Topic::Resource(user.token.clone())));
             Usage::Wait(in_use(object, chain, purpose))
         };
-        if let Some(chain) = inquiry.uses.iter().find(|chain| chain.first().is_some_and(|(_, used)| used == token)) {
+        if let Some(chain) = inquiry
+            .uses
+            .iter()
+            .find(|chain| chain.first().is_some_and(|(_, used)| used == token))
+        {
             return in_use(chain);
         }
 
-        let (scope, since) = (scope(object), *inquiry.since.get_or_insert_with(Instant::now));
-        let is_valid = |scan: &&scan::Scan| scan.started >= since && scan.scope >= scope && scan.finished.elapsed() < SCAN_LIFE;
+        let (scope, since) = (
+            scope(object),
+            *inquiry.since.get_or_insert_with(Instant::now),
+        );
+        let is_valid = |scan: &&scan::Scan| {
+            scan.started >= since && scan.scope >= scope && scan.finished.elapsed() < SCAN_LIFE
+        };
         let latest = self.scanner.latest();
         let users = match latest.as_deref().filter(is_valid).map(|scan| &scan.users) {
             Some(Ok(users)) => users,
             Some(Err(error)) => {
                 let failure = Verdict::of_failure(error);
-                return Usage::Wait(failure.reason.because(format!("Cannot tell whether it is in use. {}", failure.message)));
+                return Usage::Wait(failure.reason.because(format!(
+                    "Cannot tell whether it is in use. {}",
+                    failure.message
+                )));
             }
             None => {
                 view.listen(&Topic::Scan);
@@ -103,7 +125,11 @@ impl Engine {
                 return Usage::Wait(Reason::Progressing.because("Checking that nothing uses it."));
             }
         };
-        match users.find(token, |user| self.scanner.is_deleted(&user.token), is_leaving) {
+        match users.find(
+            token,
+            |user| self.scanner.is_deleted(&user.token),
+            is_leaving,
+        ) {
             Finding::InUse(chain) => {
                 let usage = in_use(&chain);
                 inquiry.uses.push(chain);
@@ -112,15 +138,26 @@ impl Engine {
             Finding::Leaving { first, ring } => {
                 // Even in a ring, a module goes after its aliases.
                 let is_own_alias = |user: &&User| {
-                    matches!(user.source, Source::Collection(Collection::Aliases { .. })) && user.token.split(':').next() == Some(token)
+                    matches!(user.source, Source::Collection(Collection::Aliases { .. }))
+                        && user.token.split(':').next() == Some(token)
                 };
-                let Some(first) = first.as_ref().or(ring.iter().find(is_own_alias)).filter(|_| purpose == Purpose::Delete) else {
-                    ring.iter().for_each(|user| view.listen(&Topic::Resource(user.token.clone())));
-                    return Usage::Free { is_in_ring: !ring.is_empty() };
+                let Some(first) = first
+                    .as_ref()
+                    .or(ring.iter().find(is_own_alias))
+                    .filter(|_| purpose == Purpose::Delete)
+                else {
+                    ring.iter()
+                        .for_each(|user| view.listen(&Topic::Resource(user.token.clone())));
+                    return Usage::Free {
+                        is_in_ring: !ring.is_empty(),
+                    };
                 };
                 view.listen(&Topic::Resource(first.token.clone()));
                 inquiry.is_under_way = true;
-                Usage::Wait(Reason::Progressing.because(format!("Waiting for {}, which uses it, to be deleted first.", first.label)))
+                Usage::Wait(Reason::Progressing.because(format!(
+                    "Waiting for {}, which uses it, to be deleted first.",
+                    first.label
+                )))
             }
         }
     }
@@ -131,7 +168,10 @@ impl Engine {
             return true;
         }
         let view = self.world.view(&asker.id).quietly();
-        let as_read = Resource { tags: user.tags.clone(), ..Resource::default() };
+        let as_read = Resource {
+            tags: user.tags.clone(),
+            ..Resource::default()
+        };
         let is_going = |object: &Object| {
             let is_deleted = object.request.terminating
                 && object.has_finalizer()
@@ -143,22 +183,30 @@ impl Engine {
                 Purpose::Prune => false,
             }
         };
-        view.find(&Topic::Resource(user.token.clone())).iter().any(|object| {
-            // Another namespace may be going as a whole, and then retains everything.
-            object.id.namespace == asker.id.namespace
-                && is_going(object)
-                && !object.spec.policies.suspend
-                && !object.has_reason(Reason::Held)
-                && as_read.tag(tag::HOLD).is_none()
-                && as_read.tag(tag::OWNER) == Some(&self.owner(&object.id))
-                && as_read.tag(tag::CLAIM).is_none_or(|claim| claim == object.uid)
-        })
+        view.find(&Topic::Resource(user.token.clone()))
+            .iter()
+            .any(|object| {
+                // Another namespace may be going as a whole, and then retains everything.
+                object.id.namespace == asker.id.namespace
+                    && is_going(object)
+                    && !object.spec.policies.suspend
+                    && !object.has_reason(Reason::Held)
+                    && as_read.tag(tag::HOLD).is_none()
+                    && as_read.tag(tag::OWNER) == Some(&self.owner(&object.id))
+                    && as_read
+                        .tag(tag::CLAIM)
+                        .is_none_or(|claim| claim == object.uid)
+            })
     }
 }
 
 fn scope(object: &Object) -> Scope {
     match object.id.kind {
-        Kind::Flow if object.spec.flow_type.as_deref() == Some(ConnectType::OutboundWhisper.as_str()) => Scope::AllQueues,
+        Kind::Flow
+            if object.spec.flow_type.as_deref() == Some(ConnectType::OutboundWhisper.as_str()) =>
+        {
+            Scope::AllQueues
+        }
         Kind::Flow => Scope::Entrances,
         Kind::Module | Kind::Version | Kind::Alias => Scope::Content,
     }
@@ -172,5 +220,9 @@ fn in_use(object: &Object, chain: &[(User, String)], purpose: Purpose) -> Verdic
     };
     let noun = object.id.kind.noun();
     let users = labels.join(", which is used by ");
-    Reason::InUse.because(format!("The {noun} is not {verb} while it is used by {users}. End that use, or {way_out}.")).polling()
+    Reason::InUse
+        .because(format!(
+            "The {noun} is not {verb} while it is used by {users}. End that use, or {way_out}."
+        ))
+        .polling()
 }

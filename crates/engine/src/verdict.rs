@@ -51,13 +51,20 @@ impl Reason {
     }
 
     pub(crate) fn because(self, message: impl Into<String>) -> Verdict {
-        Verdict { reason: self, message: message.into(), polls: false }
+        Verdict {
+            reason: self,
+            message: message.into(),
+            polls: false,
+        }
     }
 }
 
 impl Verdict {
     pub(crate) fn polling(self) -> Self {
-        Self { polls: true, ..self }
+        Self {
+            polls: true,
+            ..self
+        }
     }
 
     /// What a failed call means when nothing more is known of it.

@@ -91,14 +91,23 @@ impl World {
         let mut state = self.state.lock();
         let id = object.id.clone();
         let object = Arc::new(object);
-        match state.slots.get_mut(&id).filter(|slot| slot.object.uid == object.uid) {
-            Some(slot) if source != Source::Listing && slot.object.resource_version > object.resource_version => {}
+        match state
+            .slots
+            .get_mut(&id)
+            .filter(|slot| slot.object.uid == object.uid)
+        {
+            Some(slot)
+                if source != Source::Listing
+                    && slot.object.resource_version > object.resource_version => {}
             Some(slot) => {
                 let old = std::mem::replace(&mut slot.object, object.clone());
                 if old.request != object.request || old.status.id != object.status.id {
                     slot.bell.notify_one();
                 }
-                if old.request != object.request || old.status != object.status || old.finalizers != object.finalizers {
+                if old.request != object.request
+                    || old.status != object.status
+                    || old.finalizers != object.finalizers
+                {
                     state.unlist(&old);
                     state.list(&object);
                 }
@@ -108,7 +117,14 @@ impl World {
                 let bell = Arc::new(Notify::new());
                 state.list(&object);
                 state.arrivals.push((id.clone(), bell.clone()));
-                state.slots.insert(id, Slot { object, bell, interests: Vec::new() });
+                state.slots.insert(
+                    id,
+                    Slot {
+                        object,
+                        bell,
+                        interests: Vec::new(),
+                    },
+                );
                 self.arrived.notify_one();
             }
             None => {}
@@ -130,16 +146,28 @@ impl World {
     }
 
     pub fn get(&self, id: &ObjectId) -> Option<Arc<Object>> {
-        self.state.lock().slots.get(id).map(|slot| slot.object.clone())
+        self.state
+            .lock()
+            .slots
+            .get(id)
+            .map(|slot| slot.object.clone())
     }
 
     /// In the order of their ids.
     pub fn objects(&self) -> Vec<Arc<Object>> {
-        self.state.lock().slots.values().map(|slot| slot.object.clone()).collect()
+        self.state
+            .lock()
+            .slots
+            .values()
+            .map(|slot| slot.object.clone())
+            .collect()
     }
 
     pub(crate) fn view<'a>(&'a self, listener: &'a ObjectId) -> View<'a> {
-        View { world: self, listener: Some(listener) }
+        View {
+            world: self,
+            listener: Some(listener),
+        }
     }
 
     /// The objects that are new since the last call, each with the bell that wakes it.
@@ -152,7 +180,12 @@ impl World {
     /// It no longer listens to anything: each reconcile finds out afresh what it depends on.
     pub(crate) fn begin(&self, id: &ObjectId, bell: &Arc<Notify>) -> Option<Arc<Object>> {
         let mut state = self.state.lock();
-        let object = state.slots.get(id).filter(|slot| Arc::ptr_eq(&slot.bell, bell))?.object.clone();
+        let object = state
+            .slots
+            .get(id)
+            .filter(|slot| Arc::ptr_eq(&slot.bell, bell))?
+            .object
+            .clone();
         state.stop_listening(id);
         Some(object)
     }
@@ -184,7 +217,10 @@ impl State {
     fn list(&mut self, object: &Object) {
         for topic in topics(object) {
             self.announce_except(&topic, Some(&object.id));
-            self.index.entry(topic).or_default().insert(object.id.clone());
+            self.index
+                .entry(topic)
+                .or_default()
+                .insert(object.id.clone());
         }
     }
 
@@ -200,21 +236,35 @@ impl State {
     }
 
     fn announce_except(&self, topic: &Topic, cause: Option<&ObjectId>) {
-        let listeners = self.listeners.get(topic).into_iter().flatten().filter(|id| Some(*id) != cause);
-        listeners.filter_map(|id| self.slots.get(id)).for_each(|slot| slot.bell.notify_one());
+        let listeners = self
+            .listeners
+            .get(topic)
+            .into_iter()
+            .flatten()
+            .filter(|id| Some(*id) != cause);
+        listeners
+            .filter_map(|id| self.slots.get(id))
+            .for_each(|slot| slot.bell.notify_one());
     }
 
     fn listen(&mut self, listener: Option<&ObjectId>, topic: &Topic) {
         if let Some(id) = listener
             && let Some(slot) = self.slots.get_mut(id)
-            && self.listeners.entry(topic.clone()).or_default().insert(id.clone())
+            && self
+                .listeners
+                .entry(topic.clone())
+                .or_default()
+                .insert(id.clone())
         {
             slot.interests.push(topic.clone());
         }
     }
 
     fn stop_listening(&mut self, id: &ObjectId) {
-        let interests = self.slots.get_mut(id).map(|slot| std::mem::take(&mut slot.interests));
+        let interests = self
+            .slots
+            .get_mut(id)
+            .map(|slot| std::mem::take(&mut slot.interests));
         for topic in interests.into_iter().flatten() {
             withdraw(&mut self.listeners, &topic, id);
         }
@@ -222,21 +272,32 @@ impl State {
 }
 
 fn withdraw(sets: &mut HashMap<Topic, BTreeSet<ObjectId>>, topic: &Topic, id: &ObjectId) {
-    if sets.get_mut(topic).is_some_and(|set| set.remove(id) && set.is_empty()) {
+    if sets
+        .get_mut(topic)
+        .is_some_and(|set| set.remove(id) && set.is_empty())
+    {
         sets.remove(topic);
     }
 }
 
 fn topics(object: &Object) -> impl Iterator<Item = Topic> {
     let resource = object.token().map(|token| Topic::Resource(token.into()));
-    let own = [Topic::Object(object.id.clone()), Topic::Name(object.id.kind, object.spec.name.clone())];
-    own.into_iter().chain(resource).chain(object.module().map(Topic::Children))
+    let own = [
+        Topic::Object(object.id.clone()),
+        Topic::Name(object.id.kind, object.spec.name.clone()),
+    ];
+    own.into_iter()
+        .chain(resource)
+        .chain(object.module().map(Topic::Children))
 }
 
 impl View<'_> {
     /// Reads without listening.
     pub fn quietly(self) -> Self {
-        Self { listener: None, ..self }
+        Self {
+            listener: None,
+            ..self
+        }
     }
 
     pub fn listen(&self, topic: &Topic) {
@@ -247,7 +308,8 @@ impl View<'_> {
         let mut state = self.world.state.lock();
         state.listen(self.listener, topic);
         let ids = state.index.get(topic).into_iter().flatten();
-        ids.filter_map(|id| Some(state.slots.get(id)?.object.clone())).collect()
+        ids.filter_map(|id| Some(state.slots.get(id)?.object.clone()))
+            .collect()
     }
 
     pub fn get(&self, id: &ObjectId) -> Option<Arc<Object>> {

@@ -18,21 +18,38 @@ use crate::{
 };
 
 pub fn absent(situation: &Situation<'_>) -> Decision {
-    let Situation { object, plan, seen, .. } = *situation;
+    let Situation {
+        object, plan, seen, ..
+    } = *situation;
     let noun = object.id.kind.noun();
     let is_homeless = object.id.kind.is_in_module() && seen.module.is_none();
     let was_deleted = object.status.id.is_some() && !is_homeless;
-    let drift = was_deleted.then(|| gaps::entry(None, noun, Some("present".into()), Some("deleted".into())));
-    let status = Status { drift: drift.into_iter().collect(), ..baseline::bereft(object) };
+    let drift = was_deleted
+        .then(|| gaps::entry(None, noun, Some("present".into()), Some("deleted".into())));
+    let status = Status {
+        drift: drift.into_iter().collect(),
+        ..baseline::bereft(object)
+    };
 
-    let base = status.applied.as_ref().and_then(|applied| applied.content.as_ref());
+    let base = status
+        .applied
+        .as_ref()
+        .and_then(|applied| applied.content.as_ref());
     let only_reports = was_deleted && !overwrites(situation);
     let step = match &plan.wanted {
-        Ok(_) if is_homeless => Step::Settle(Reason::DependencyNotReady.because("The module is gone from Connect.")),
-        Ok(wanted) if only_reports && base.is_some_and(|base| base.rendered == wanted.digest.exact) => {
-            Step::Settle(Reason::Succeeded.because(format!("The {noun} was deleted in Connect, and driftPolicy is Report.")))
+        Ok(_) if is_homeless => {
+            Step::Settle(Reason::DependencyNotReady.because("The module is gone from Connect."))
         }
-        Ok(_) if only_reports && !is_told_to_overwrite(object, None) => Step::Settle(conflict("it was deleted", None)),
+        Ok(wanted)
+            if only_reports && base.is_some_and(|base| base.rendered == wanted.digest.exact) =>
+        {
+            Step::Settle(Reason::Succeeded.because(format!(
+                "The {noun} was deleted in Connect, and driftPolicy is Report."
+            )))
+        }
+        Ok(_) if only_reports && !is_told_to_overwrite(object, None) => {
+            Step::Settle(conflict("it was deleted", None))
+        }
         Err(verdict) if only_reports => Step::Settle(verdict.clone()),
         _ => create(situation),
     };
@@ -40,13 +57,24 @@ pub fn absent(situation: &Situation<'_>) -> Decision {
 }
 
 fn create(situation: &Situation<'_>) -> Step {
-    let Situation { object, owner, plan, .. } = *situation;
+    let Situation {
+        object,
+        owner,
+        plan,
+        ..
+    } = *situation;
     let (spec, noun) = (&object.spec, object.id.kind.noun());
     let (content, summary) = match (&plan.wanted, &plan.unwritable) {
-        (Ok(wanted), None) => (wanted.content.clone(), format!("create the {noun} \"{}\"", spec.name)),
+        (Ok(wanted), None) => (
+            wanted.content.clone(),
+            format!("create the {noun} \"{}\"", spec.name),
+        ),
         _ if plan.may_stub => (
             stub::content(spec.flow_type.as_deref()),
-            format!("create the flow \"{}\" as a stub, so that its cycle can refer to it", spec.name),
+            format!(
+                "create the flow \"{}\" as a stub, so that its cycle can refer to it",
+                spec.name
+            ),
         ),
         (Err(verdict), _) | (_, Some(verdict)) => return Step::Settle(verdict.clone()),
     };
@@ -60,7 +88,11 @@ fn create(situation: &Situation<'_>) -> Step {
         external_invocation: spec.external_invocation,
         ..Resource::default()
     };
-    Step::Write(Write::new(Change::Create, with_content(&resource, content, !spec.publish), summary))
+    Step::Write(Write::new(
+        Change::Create,
+        with_content(&resource, content, !spec.publish),
+        summary,
+    ))
 }
 
 pub fn present(situation: &Situation<'_>, live: &Resource) -> Decision {
@@ -68,21 +100,46 @@ pub fn present(situation: &Situation<'_>, live: &Resource) -> Decision {
     let gaps = gaps::find(situation, &status.applied.clone().unwrap_or_default(), live);
     // What Connect made of our own write is not an edit.
     let rejected = rejection(situation, live, &gaps).cloned();
-    let drift = if rejected.is_some() { Vec::new() } else { gaps::bounded(&gaps) };
-    Decision { status: Status { drift, rejected, ..status.clone() }, step: next(situation, live, &gaps) }
+    let drift = if rejected.is_some() {
+        Vec::new()
+    } else {
+        gaps::bounded(&gaps)
+    };
+    Decision {
+        status: Status {
+            drift,
+            rejected,
+            ..status.clone()
+        },
+        step: next(situation, live, &gaps),
+    }
 }
 
-fn rejection<'a>(situation: &Situation<'a>, live: &Resource, gaps: &[Gap]) -> Option<&'a Rejection> {
+fn rejection<'a>(
+    situation: &Situation<'a>,
+    live: &Resource,
+    gaps: &[Gap],
+) -> Option<&'a Rejection> {
     let Situation { object, plan, .. } = *situation;
-    let rejection = object.status.rejected.as_ref().filter(|_| !gaps.is_empty())?;
-    plan.wanted.as_ref().ok().is_none_or(|wanted| rejection.mark == super::rejection_mark(object, wanted, live)).then_some(rejection)
+    let rejection = object
+        .status
+        .rejected
+        .as_ref()
+        .filter(|_| !gaps.is_empty())?;
+    plan.wanted
+        .as_ref()
+        .ok()
+        .is_none_or(|wanted| rejection.mark == super::rejection_mark(object, wanted, live))
+        .then_some(rejection)
 }
 
 fn next(situation: &Situation<'_>, live: &Resource, gaps: &[Gap]) -> Step {
     let Situation { object, plan, .. } = *situation;
     let noun = object.id.kind.noun();
     if let Some(difference) = ownership::immutable_difference(situation, live) {
-        return Step::Settle(Reason::InvalidSpec.because(format!("The {noun} in Connect {difference}, which cannot change.")));
+        return Step::Settle(Reason::InvalidSpec.because(format!(
+            "The {noun} in Connect {difference}, which cannot change."
+        )));
     }
     // Half a change could be worse than none, so nothing is written while the content has to wait.
     let wanted = match &plan.wanted {
@@ -101,14 +158,25 @@ fn next(situation: &Situation<'_>, live: &Resource, gaps: &[Gap]) -> Step {
         }
         overwrite = true;
     }
-    let due: Vec<&Field> = gaps.iter().filter(|gap| overwrite || !gap.is_edited()).map(|gap| &gap.field).collect();
+    let due: Vec<&Field> = gaps
+        .iter()
+        .filter(|gap| overwrite || !gap.is_edited())
+        .map(|gap| &gap.field)
+        .collect();
     if due.is_empty() {
-        let message = match (gaps.is_empty(), live.published.is_some() && object.spec.publish) {
+        let message = match (
+            gaps.is_empty(),
+            live.published.is_some() && object.spec.publish,
+        ) {
             (false, _) => format!("The {noun} was edited in Connect, and driftPolicy is Report."),
             (true, true) => format!("The {noun} in Connect is equal to this object."),
             (true, false) => "The draft in Connect is equal to this object.".into(),
         };
-        return Step::Settle(plan.unfinished.clone().unwrap_or(Reason::Succeeded.because(message)));
+        return Step::Settle(
+            plan.unfinished
+                .clone()
+                .unwrap_or(Reason::Succeeded.because(message)),
+        );
     }
 
     let writes_content = due.contains(&&Field::Content);
@@ -116,50 +184,85 @@ fn next(situation: &Situation<'_>, live: &Resource, gaps: &[Gap]) -> Step {
         return Step::Settle(verdict.clone());
     }
     if live.archived && needs_restoring(&due) {
-        return Step::Write(Write::new(Change::Metadata, Resource { archived: false, ..live.clone() }, format!("restore the {noun}")));
+        return Step::Write(Write::new(
+            Change::Metadata,
+            Resource {
+                archived: false,
+                ..live.clone()
+            },
+            format!("restore the {noun}"),
+        ));
     }
     if writes_content {
         let drafting = baseline::is_drafting(object, live, Some(wanted));
         let (change, summary) = match wanted.version {
-            Some(version) => (Change::Publish, format!("point the alias at version {version}")),
+            Some(version) => (
+                Change::Publish,
+                format!("point the alias at version {version}"),
+            ),
             None if drafting => (Change::SaveDraft, "save the draft".into()),
             None => (Change::Publish, "update the content".into()),
         };
-        let write = Write::new(change, with_content(live, wanted.content.clone(), drafting), summary);
-        return Step::Write(Write { keep: gaps::at_risk(situation, live, drafting), ..write });
+        let write = Write::new(
+            change,
+            with_content(live, wanted.content.clone(), drafting),
+            summary,
+        );
+        return Step::Write(Write {
+            keep: gaps::at_risk(situation, live, drafting),
+            ..write
+        });
     }
     tags(live, &due).map_or_else(|| metadata(situation, live, &due), Step::Write)
 }
 
 /// Whether an archived resource takes updates is not documented.
 fn needs_restoring(due: &[&Field]) -> bool {
-    due.iter().any(|field| matches!(field, Field::Content | Field::Name | Field::Description))
+    due.iter()
+        .any(|field| matches!(field, Field::Content | Field::Name | Field::Description))
 }
 
 /// The console edit that a change in Git would overwrite, if there is one.
 fn clash(situation: &Situation<'_>, live: &Resource, gaps: &[Gap]) -> Option<String> {
-    let requested: Vec<&Field> = gaps.iter().filter(|gap| gap.requested).map(|gap| &gap.field).collect();
+    let requested: Vec<&Field> = gaps
+        .iter()
+        .filter(|gap| gap.requested)
+        .map(|gap| &gap.field)
+        .collect();
     let is_in_the_way = |gap: &&Gap| match gap.field {
         _ if gap.requested => true,
         Field::State => live.archived && needs_restoring(&requested),
         // Without our tags it may be somebody else's by now.
         _ => gap.is_ownership() && !requested.is_empty(),
     };
-    let edits = gaps.iter().filter(is_in_the_way).flat_map(|gap| gap.drift.clone()).collect_vec();
+    let edits = gaps
+        .iter()
+        .filter(is_in_the_way)
+        .flat_map(|gap| gap.drift.clone())
+        .collect_vec();
     if !edits.is_empty() {
         return Some(gaps::describe(&edits));
     }
     let applied = situation.object.status.applied.as_ref()?;
-    let draft = live.draft.as_ref().filter(|_| requested.contains(&&Field::Content))?;
-    (!gaps::is_ours(situation, applied, &Digest::of(draft))).then(|| "it has an unpublished draft".into())
+    let draft = live
+        .draft
+        .as_ref()
+        .filter(|_| requested.contains(&&Field::Content))?;
+    (!gaps::is_ours(situation, applied, &Digest::of(draft)))
+        .then(|| "it has an unpublished draft".into())
 }
 
 fn overwrites(situation: &Situation<'_>) -> bool {
-    situation.object.spec.policies.drift_policy == DriftPolicy::Correct || situation.notes.overwriting
+    situation.object.spec.policies.drift_policy == DriftPolicy::Correct
+        || situation.notes.overwriting
 }
 
 pub fn is_told_to_overwrite(object: &Object, live: Option<&Resource>) -> bool {
-    object.request.overwrite.as_ref().is_some_and(|hash| hash.trim() == digest::live_hash(live))
+    object
+        .request
+        .overwrite
+        .as_ref()
+        .is_some_and(|hash| hash.trim() == digest::live_hash(live))
 }
 
 fn conflict(edit: &str, live: Option<&Resource>) -> Verdict {
@@ -172,9 +275,17 @@ fn conflict(edit: &str, live: Option<&Resource>) -> Verdict {
 
 pub fn with_content(live: &Resource, content: Content, draft: bool) -> Resource {
     if draft {
-        Resource { draft: Some(content), ..live.clone() }
+        Resource {
+            draft: Some(content),
+            ..live.clone()
+        }
     } else {
-        Resource { published: Some(content), draft: None, checksum: None, ..live.clone() }
+        Resource {
+            published: Some(content),
+            draft: None,
+            checksum: None,
+            ..live.clone()
+        }
     }
 }
 
@@ -188,14 +299,22 @@ fn tags(live: &Resource, due: &[&Field]) -> Option<Write> {
         }
     }
     // Removing first makes room, should the resource have all the tags that it may.
-    [(Change::Untag, unset, "remove tags"), (Change::Tag, set, "set tags")]
-        .into_iter()
-        .find(|(_, after, _)| after.tags != live.tags)
-        .map(|(change, after, summary)| Write::new(change, after, summary))
+    [
+        (Change::Untag, unset, "remove tags"),
+        (Change::Tag, set, "set tags"),
+    ]
+    .into_iter()
+    .find(|(_, after, _)| after.tags != live.tags)
+    .map(|(change, after, summary)| Write::new(change, after, summary))
 }
 
 fn metadata(situation: &Situation<'_>, live: &Resource, due: &[&Field]) -> Step {
-    let Situation { object, owner, usage, .. } = *situation;
+    let Situation {
+        object,
+        owner,
+        usage,
+        ..
+    } = *situation;
     let (spec, mut after, mut summary) = (&object.spec, live.clone(), Vec::new());
     let description = baseline::wanted_description(object, owner);
     if due.contains(&&Field::Name) {
@@ -206,7 +325,14 @@ fn metadata(situation: &Situation<'_>, live: &Resource, due: &[&Field]) -> Step 
     let is_clearing = description.is_empty() && object.id.kind != Kind::Alias;
     if due.contains(&&Field::Description) && (!is_clearing || summary.is_empty()) {
         after.description = description;
-        summary.push(if is_clearing { "clear the description" } else { "change the description" }.into());
+        summary.push(
+            if is_clearing {
+                "clear the description"
+            } else {
+                "change the description"
+            }
+            .into(),
+        );
     }
     if summary.is_empty() {
         if spec.archived
@@ -215,7 +341,11 @@ fn metadata(situation: &Situation<'_>, live: &Resource, due: &[&Field]) -> Step 
             return Step::Settle(verdict);
         }
         after.archived = spec.archived;
-        summary.push(format!("{} the {}", if spec.archived { "archive" } else { "restore" }, object.id.kind.noun()));
+        summary.push(format!(
+            "{} the {}",
+            if spec.archived { "archive" } else { "restore" },
+            object.id.kind.noun()
+        ));
     }
     Step::Write(Write::new(Change::Metadata, after, summary.join(" and ")))
 }

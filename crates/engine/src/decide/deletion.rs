@@ -11,11 +11,19 @@ use crate::{
 };
 
 pub fn decide(situation: &Situation<'_>, ownership: &Ownership) -> Step {
-    let Situation { object, seen, notes, usage, .. } = *situation;
+    let Situation {
+        object,
+        seen,
+        notes,
+        usage,
+        ..
+    } = *situation;
     let noun = object.id.kind.noun();
     let leave = |why: &str| Step::Release(Some(format!("The {noun} stays in Connect: {why}.")));
     let live = match (&seen.live, ownership) {
-        (None, Ownership::Undisputed) if object.id.kind == Kind::Version => return version::delete(situation),
+        (None, Ownership::Undisputed) if object.id.kind == Kind::Version => {
+            return version::delete(situation);
+        }
         (None, _) => return Step::Release(None),
         (Some(live), Ownership::Undisputed) => live,
         (Some(_), Ownership::Untagged) => return leave("it no longer has our tags"),
@@ -35,21 +43,42 @@ pub fn decide(situation: &Situation<'_>, ownership: &Ownership) -> Step {
     if let Some(version) = seen.versions.iter().find(|version| version.mark.is_some()) {
         return version::deleting(version.number);
     }
-    let is_stub = live.content().is_some_and(|content| Digest::of(content).is_stub);
-    let write = if notes.deletion_refused && is_in_ring && object.id.kind == Kind::Flow && !is_stub {
+    let is_stub = live
+        .content()
+        .is_some_and(|content| Digest::of(content).is_stub);
+    let write = if notes.deletion_refused && is_in_ring && object.id.kind == Kind::Flow && !is_stub
+    {
         open_ring(live)
     } else {
-        Write::new(Change::Delete, live.clone(), format!("delete the {noun} \"{}\"", live.name))
+        Write::new(
+            Change::Delete,
+            live.clone(),
+            format!("delete the {noun} \"{}\"", live.name),
+        )
     };
-    Step::Write(Write { keep: gaps::at_risk(situation, live, false), ..write })
+    Step::Write(Write {
+        keep: gaps::at_risk(situation, live, false),
+        ..write
+    })
 }
 
 /// If Connect will not delete what another flow refers to, a ring can go only by being opened. Nothing
 /// outside it uses it, so no contact meets the stub.
 fn open_ring(live: &Resource) -> Write {
     if live.archived {
-        return Write::new(Change::Metadata, Resource { archived: false, ..live.clone() }, "restore the flow, to empty it");
+        return Write::new(
+            Change::Metadata,
+            Resource {
+                archived: false,
+                ..live.clone()
+            },
+            "restore the flow, to empty it",
+        );
     }
     let emptied = converge::with_content(live, stub::content(live.flow_type.as_deref()), false);
-    Write::new(Change::Publish, emptied, "empty the flow, so that the flows that it refers to can be deleted")
+    Write::new(
+        Change::Publish,
+        emptied,
+        "empty the flow, so that the flows that it refers to can be deleted",
+    )
 }

@@ -16,16 +16,26 @@ pub enum Ownership {
 }
 
 pub fn of(situation: &Situation<'_>) -> Ownership {
-    let Situation { object, owner, seen, module_claim, .. } = *situation;
+    let Situation {
+        object,
+        owner,
+        seen,
+        module_claim,
+        ..
+    } = *situation;
     if let Some(module) = &seen.module
-        && module.tag(tag::CLAIM).is_some_and(|claim| Some(claim) != module_claim)
+        && module
+            .tag(tag::CLAIM)
+            .is_some_and(|claim| Some(claim) != module_claim)
     {
         return claimed_elsewhere(module, Kind::Module);
     }
     let kind = object.id.kind;
     let Some(live) = &seen.live else {
         // Whoever claimed it has deleted it, and it is not for us to bring it back.
-        let was_taken = object.has_reason(Reason::ClaimedElsewhere) && object.status.id.is_some() && kind != Kind::Version;
+        let was_taken = object.has_reason(Reason::ClaimedElsewhere)
+            && object.status.id.is_some()
+            && kind != Kind::Version;
         return if was_taken {
             Ownership::Refused(Reason::ClaimedElsewhere.because(format!(
                 "Another object claimed this {} and has since deleted it. To create it anew, delete this object and apply it again.",
@@ -43,22 +53,34 @@ pub fn of(situation: &Situation<'_>) -> Ownership {
     }
     if object.status.id.as_ref() == Some(&live.id) {
         let is_unclaimed = claim.is_none() && (live_owner.is_none() || has_our_owner);
-        return if is_unclaimed { Ownership::Untagged } else { claimed_elsewhere(live, kind) };
+        return if is_unclaimed {
+            Ownership::Untagged
+        } else {
+            claimed_elsewhere(live, kind)
+        };
     }
     if object.status.id.is_some() && live_owner.is_some() {
         return claimed_elsewhere(live, kind);
     }
     if let Some(difference) = immutable_difference(situation, live) {
-        return name_taken(situation, live, &format!("{difference}, which cannot change. Choose another name, or delete it"));
+        return name_taken(
+            situation,
+            live,
+            &format!("{difference}, which cannot change. Choose another name, or delete it"),
+        );
     }
     if has_our_owner || situation.is_orphan {
         return Ownership::Claimable(baseline::origin(live));
     }
     match (object.spec.policies.adoption_policy, live_owner) {
         (AdoptionPolicy::Always, _) => Ownership::Claimable(Origin::Adopted),
-        (_, Some(other)) => {
-            name_taken(situation, live, &format!("belongs to {other}. Choose another name, or take it with adoptionPolicy: Always"))
-        }
+        (_, Some(other)) => name_taken(
+            situation,
+            live,
+            &format!(
+                "belongs to {other}. Choose another name, or take it with adoptionPolicy: Always"
+            ),
+        ),
         (AdoptionPolicy::Never, None) => name_taken(
             situation,
             live,
@@ -74,7 +96,8 @@ fn if_equal(situation: &Situation<'_>, live: &Resource) -> Ownership {
         Ok(wanted) => wanted,
         Err(verdict) => return Ownership::Refused(verdict.clone()),
     };
-    let is_draft_enough = !object.spec.publish || (object.id.kind == Kind::Module && live.published.is_none());
+    let is_draft_enough =
+        !object.spec.publish || (object.id.kind == Kind::Module && live.published.is_none());
     let difference = match baseline::compared(live, is_draft_enough) {
         Some(content) if Digest::of(content).behaviour == wanted.digest.behaviour => {
             return Ownership::Claimable(Origin::Adopted);
@@ -82,15 +105,22 @@ fn if_equal(situation: &Situation<'_>, live: &Resource) -> Ownership {
         Some(content) => gaps::describe(&gaps::content_drift(&wanted.content, content)),
         None => "it has never been published".into(),
     };
-    let advice = "Make them equal with `connectflow pull`, or overwrite it with adoptionPolicy: Always";
-    name_taken(situation, live, &format!("differs from this object: {difference}. {advice}"))
+    let advice =
+        "Make them equal with `connectflow pull`, or overwrite it with adoptionPolicy: Always";
+    name_taken(
+        situation,
+        live,
+        &format!("differs from this object: {difference}. {advice}"),
+    )
 }
 
 /// We never replace a resource, as its ARN would change.
 pub fn immutable_difference(situation: &Situation<'_>, live: &Resource) -> Option<String> {
     let spec = &situation.object.spec;
     match &live.flow_type {
-        Some(flow_type) if live.flow_type != spec.flow_type => Some(format!("has the type {flow_type}")),
+        Some(flow_type) if live.flow_type != spec.flow_type => {
+            Some(format!("has the type {flow_type}"))
+        }
         _ => (live.external_invocation != spec.external_invocation)
             .then(|| format!("has externalInvocationEnabled {}", live.external_invocation)),
     }
@@ -102,14 +132,31 @@ pub fn claim(situation: &Situation<'_>, live: &Resource, origin: Origin) -> Step
     let mut tags = object.spec.tags.clone();
     tags.extend(live.tags.clone());
     tags.extend(baseline::ownership_tags(object, owner, origin));
-    let (verb, event) = if live.tag(tag::OWNER) == Some(owner) || situation.is_orphan { ("claim", "Claimed") } else { ("adopt", "Adopted") };
+    let (verb, event) = if live.tag(tag::OWNER) == Some(owner) || situation.is_orphan {
+        ("claim", "Claimed")
+    } else {
+        ("adopt", "Adopted")
+    };
     let summary = format!("{verb} the {} \"{}\"", object.id.kind.noun(), live.name);
-    Step::Write(Write { event, ..Write::new(Change::Tag, Resource { tags, ..live.clone() }, summary) })
+    Step::Write(Write {
+        event,
+        ..Write::new(
+            Change::Tag,
+            Resource {
+                tags,
+                ..live.clone()
+            },
+            summary,
+        )
+    })
 }
 
 fn name_taken(situation: &Situation<'_>, live: &Resource, rest: &str) -> Ownership {
     let noun = situation.object.id.kind.noun();
-    Ownership::Refused(Reason::NameTaken.because(format!("The {noun} \"{}\" ({}) already exists and {rest}.", live.name, live.arn)))
+    Ownership::Refused(Reason::NameTaken.because(format!(
+        "The {noun} \"{}\" ({}) already exists and {rest}.",
+        live.name, live.arn
+    )))
 }
 
 fn claimed_elsewhere(live: &Resource, kind: Kind) -> Ownership {

@@ -43,16 +43,23 @@ impl Pass<'_> {
             }
             End::Released(why) => {
                 self.set_finalizer(false).await?;
-                self.events.extend(why.map(|why| Event::normal("Retained", why)));
+                self.events
+                    .extend(why.map(|why| Event::normal("Retained", why)));
                 return Ok(None);
             }
             // A failed read is neither drift nor deletion, and nothing was asked for that it holds up.
-            End::Connect(error) if error.class.is_transient() && self.object.is_settled() && self.seen.is_none() => {
+            End::Connect(error)
+                if error.class.is_transient()
+                    && self.object.is_settled()
+                    && self.seen.is_none() =>
+            {
                 tracing::warn!(object = %id, operation = %error.operation, code = error.code, "cannot read from Connect");
                 return Ok(Some(self.memory.fail(true)));
             }
             End::Connect(error) => Verdict::of_failure(&error),
-            End::Cluster(error) => Reason::ProgressingWithRetry.because(format!("{error}. Trying again.")),
+            End::Cluster(error) => {
+                Reason::ProgressingWithRetry.because(format!("{error}. Trying again."))
+            }
             End::Settled(verdict) => verdict,
         };
 
@@ -65,19 +72,45 @@ impl Pass<'_> {
         };
         sightings.record(&id, Instant::now(), sighting);
         if is_done && self.has_seen_drift && self.has_written {
-            self.events.push(Event::normal("DriftCorrected", "Connect is equal to this object again."));
+            self.events.push(Event::normal(
+                "DriftCorrected",
+                "Connect is equal to this object again.",
+            ));
         }
-        let ready = self.object.status.conditions.iter().find(|condition| condition.type_ == "Ready");
-        let is_news = ready.is_none_or(|ready| ready.reason != verdict.reason.as_str() || ready.message != verdict.message);
+        let ready = self
+            .object
+            .status
+            .conditions
+            .iter()
+            .find(|condition| condition.type_ == "Ready");
+        let is_news = ready.is_none_or(|ready| {
+            ready.reason != verdict.reason.as_str() || ready.message != verdict.message
+        });
         if is_news && !matches!(verdict.reason, Reason::Succeeded | Reason::Progressing) {
-            let is_warning = !matches!(verdict.reason, Reason::DependencyNotReady | Reason::ReadOnly | Reason::Suspended);
-            self.events.push(Event { is_warning, reason: verdict.reason.as_str(), note: verdict.message.clone() });
+            let is_warning = !matches!(
+                verdict.reason,
+                Reason::DependencyNotReady | Reason::ReadOnly | Reason::Suspended
+            );
+            self.events.push(Event {
+                is_warning,
+                reason: verdict.reason.as_str(),
+                note: verdict.message.clone(),
+            });
         }
-        self.around.monitor.reconciled(id.kind, verdict.reason, started.elapsed());
+        self.around
+            .monitor
+            .reconciled(id.kind, verdict.reason, started.elapsed());
 
         let retry = self.retry(&verdict);
-        let requested_at = self.object.request.requested_at.clone().or(self.object.status.last_handled_reconcile_at.clone());
-        self.set_status(Status { last_handled_reconcile_at: requested_at, ..self.object.status.clone() });
+        let requested_at = self.object.request.requested_at.clone().or(self
+            .object
+            .status
+            .last_handled_reconcile_at
+            .clone());
+        self.set_status(Status {
+            last_handled_reconcile_at: requested_at,
+            ..self.object.status.clone()
+        });
         let finalized = self.sync_finalizer().await;
         self.report(&verdict).await?;
         finalized.map(|()| retry)
@@ -85,7 +118,9 @@ impl Pass<'_> {
 
     fn retry(&mut self, verdict: &Verdict) -> Option<Duration> {
         match (verdict.reason, &self.memory.refusal) {
-            (_, Some(refusal)) if refusal.verdict == *verdict => Some(refusal.until.saturating_duration_since(Instant::now())),
+            (_, Some(refusal)) if refusal.verdict == *verdict => {
+                Some(refusal.until.saturating_duration_since(Instant::now()))
+            }
             _ if verdict.polls => Some(self.engine.settings.drift_interval),
             (Reason::ProgressingWithRetry | Reason::InUse, _) => Some(self.memory.fail(true)),
             (Reason::AccessDenied | Reason::QuotaExceeded, _) => Some(self.memory.fail(false)),
@@ -100,12 +135,25 @@ impl Pass<'_> {
 
     /// The finalizer follows the policy, for a resource that is ours.
     async fn sync_finalizer(&mut self) -> Result<(), End> {
-        let latest = self.engine.world.get(&self.object.id).ok_or(End::Interrupted)?;
-        let Some(applied) = self.object.status.applied.as_ref().filter(|_| self.object.status.arn.is_some()) else {
+        let latest = self
+            .engine
+            .world
+            .get(&self.object.id)
+            .ok_or(End::Interrupted)?;
+        let Some(applied) = self
+            .object
+            .status
+            .applied
+            .as_ref()
+            .filter(|_| self.object.status.arn.is_some())
+        else {
             return Ok(());
         };
         let wanted = latest.deletes(applied.origin);
-        if wanted != latest.has_finalizer() && !latest.request.terminating && !self.engine.settings.read_only {
+        if wanted != latest.has_finalizer()
+            && !latest.request.terminating
+            && !self.engine.settings.read_only
+        {
             self.set_finalizer(wanted).await?;
         }
         Ok(())
@@ -115,13 +163,20 @@ impl Pass<'_> {
         // Kubernetes keeps whole seconds, and a status must read back as it was written.
         let now = Timestamp::from_second(Timestamp::now().as_second()).unwrap_or_default();
         let instance_arn = Some(self.engine.connect.instance().to_string());
-        let status = Status { instance_arn, ..report::status(&self.object, verdict, now) };
+        let status = Status {
+            instance_arn,
+            ..report::status(&self.object, verdict, now)
+        };
         self.set_status(status.clone());
         self.publish(status).await
     }
 
     async fn publish(&mut self, status: Status) -> Result<(), End> {
-        let latest = self.engine.world.get(&self.object.id).ok_or(End::Interrupted)?;
+        let latest = self
+            .engine
+            .world
+            .get(&self.object.id)
+            .ok_or(End::Interrupted)?;
         if latest.status != status {
             let status = self.memory.unpublished.insert(status);
             if !self.around.cluster.holds_lease() {

@@ -64,12 +64,17 @@ impl Memory {
 
     /// How long to wait after one more failure.
     pub fn fail(&mut self, is_transient: bool) -> Duration {
-        let delay = if is_transient { SOON } else { SLOWLY }.build().nth(self.failures);
+        let delay = if is_transient { SOON } else { SLOWLY }
+            .build()
+            .nth(self.failures);
         self.failures = (self.failures + 1).min(16);
         delay.unwrap_or_default()
     }
 }
 
 const fn backoff(first: Duration, longest: Duration) -> ExponentialBuilder {
-    ExponentialBuilder::new().with_min_delay(first).with_max_delay(longest).without_max_times()
+    ExponentialBuilder::new()
+        .with_min_delay(first)
+        .with_max_delay(longest)
+        .without_max_times()
 }

@@ -15,10 +15,15 @@ use crate::{
 impl Pass<'_> {
     pub(super) fn may_attempt(&self, write: &Write) -> Result<(), End> {
         if self.engine.settings.read_only {
-            return Err(End::Settled(Reason::ReadOnly.because(format!("The controller is read-only; it would {}.", write.summary))));
+            return Err(End::Settled(Reason::ReadOnly.because(format!(
+                "The controller is read-only; it would {}.",
+                write.summary
+            ))));
         }
         match &self.memory.refusal {
-            Some(refusal) if refusal.until > Instant::now() && refusal.attempt == attempt(write) => {
+            Some(refusal)
+                if refusal.until > Instant::now() && refusal.attempt == attempt(write) =>
+            {
                 Err(End::Settled(refusal.verdict.clone()))
             }
             _ => Ok(()),
@@ -50,7 +55,8 @@ impl Pass<'_> {
         self.memory.notes.deletion_refused |= is_deletion && is_objection;
         self.memory.notes.versions_full |= change.is_none() && error.class == Class::QuotaFull;
         // Each of these may only mean that Connect has changed since we looked.
-        let is_surprise = matches!(error.class, Class::NotFound | Class::Duplicate) || (is_objection && (is_deletion || change.is_none()));
+        let is_surprise = matches!(error.class, Class::NotFound | Class::Duplicate)
+            || (is_objection && (is_deletion || change.is_none()));
         if is_surprise && self.surprises == 0 {
             self.surprises += 1;
             self.memory.since = Instant::now();
@@ -75,9 +81,17 @@ impl Pass<'_> {
             _ => Reason::Rejected.because(format!("Connect refuses to {}: {}", write.summary, explain(&error, content))),
         };
         let until = Instant::now() + self.memory.fail(false);
-        self.memory.refusal = Some(Refusal { attempt: attempt(write), verdict: verdict.clone(), until });
+        self.memory.refusal = Some(Refusal {
+            attempt: attempt(write),
+            verdict: verdict.clone(),
+            until,
+        });
         // With no room for another version, an old one may have to go first.
-        if self.memory.notes.versions_full { Ok(()) } else { Err(End::Settled(verdict)) }
+        if self.memory.notes.versions_full {
+            Ok(())
+        } else {
+            Err(End::Settled(verdict))
+        }
     }
 }
 
@@ -90,7 +104,9 @@ fn explain(error: &Error, content: Option<&Content>) -> String {
     if error.problems.is_empty() {
         return format!("{error}.");
     }
-    let content: Value = content.and_then(|content| serde_json::from_str(&content.text).ok()).unwrap_or_default();
+    let content: Value = content
+        .and_then(|content| serde_json::from_str(&content.text).ok())
+        .unwrap_or_default();
     let action = |problem: &str| {
         let (index, _) = problem.split_once("Actions[")?.1.split_once(']')?;
         content["Actions"][index.parse::<usize>().ok()?]["Identifier"].as_str()

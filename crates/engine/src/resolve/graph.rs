@@ -36,7 +36,11 @@ impl Resolver<'_> {
                 return Some(object);
             }
             if is_unproven(&object) {
-                to_visit.extend(self.targets(&object).into_iter().filter(|target| seen.insert(target.id.clone())));
+                to_visit.extend(
+                    self.targets(&object)
+                        .into_iter()
+                        .filter(|target| seen.insert(target.id.clone())),
+                );
             }
         }
         None
@@ -45,14 +49,26 @@ impl Resolver<'_> {
     /// The unproven objects that this one reaches and that reach it, itself included; or none.
     pub(super) fn cycle(&self) -> Cycle {
         // Listening to all that is downstream would wake a long chain once for each link.
-        let quiet = Resolver { view: self.view.quietly(), ..self.clone() };
+        let quiet = Resolver {
+            view: self.view.quietly(),
+            ..self.clone()
+        };
         let mut reached = Cycle::new();
         let mut referrers: BTreeMap<ObjectId, Vec<ObjectId>> = BTreeMap::new();
         let mut to_visit = vec![self.me.clone()];
         while let Some(object) = to_visit.pop() {
-            for target in quiet.targets(&object).into_iter().filter(|target| is_unproven(target)) {
-                referrers.entry(target.id.clone()).or_default().push(object.id.clone());
-                if reached.insert(target.id.clone(), target.clone()).is_none() && target.id != self.me.id {
+            for target in quiet
+                .targets(&object)
+                .into_iter()
+                .filter(|target| is_unproven(target))
+            {
+                referrers
+                    .entry(target.id.clone())
+                    .or_default()
+                    .push(object.id.clone());
+                if reached.insert(target.id.clone(), target.clone()).is_none()
+                    && target.id != self.me.id
+                {
                     to_visit.push(target);
                 }
             }
@@ -74,17 +90,33 @@ impl Resolver<'_> {
 
     /// The objects that `object` is to point at, and those that it may point at still.
     fn targets(&self, object: &Object) -> Vec<Arc<Object>> {
-        let wanted = object.spec.needs.keys().filter_map(|key| match self.lookup(object, key) {
-            Ok(Found::Object(target, _)) => Some(target),
-            _ => None,
-        });
+        let wanted = object
+            .spec
+            .needs
+            .keys()
+            .filter_map(|key| match self.lookup(object, key) {
+                Ok(Found::Object(target, _)) => Some(target),
+                _ => None,
+            });
         let parents = object.parents().filter_map(|id| self.view.get(&id));
-        let live = object.status.refs.values().flat_map(|value| self.view.find(&Topic::Resource(Entry::id_in(value).into())));
-        wanted.chain(parents).chain(live).map(|target| self.current(target)).collect()
+        let live = object
+            .status
+            .refs
+            .values()
+            .flat_map(|value| self.view.find(&Topic::Resource(Entry::id_in(value).into())));
+        wanted
+            .chain(parents)
+            .chain(live)
+            .map(|target| self.current(target))
+            .collect()
     }
 
     /// This object's status is ahead of the world's while it is being reconciled.
     pub(super) fn current(&self, object: Arc<Object>) -> Arc<Object> {
-        if object.id == self.me.id { self.me.clone() } else { object }
+        if object.id == self.me.id {
+            self.me.clone()
+        } else {
+            object
+        }
     }
 }

@@ -29,12 +29,23 @@ pub type Lookup = Result<Found, Verdict>;
 
 impl Resolver<'_> {
     pub(super) fn lookup(&self, from: &Object, key: &RefKey) -> Lookup {
-        let value = if let Some(value) = self.view.refs(&from.id.namespace).get(&key.config_map_key()) {
+        let value = if let Some(value) = self
+            .view
+            .refs(&from.id.namespace)
+            .get(&key.config_map_key())
+        {
             if value.trim().is_empty() {
-                return Err(missing(format!("its entry in the ConfigMap connectflow-refs is empty; set {}", key.config_map_key())));
+                return Err(missing(format!(
+                    "its entry in the ConfigMap connectflow-refs is empty; set {}",
+                    key.config_map_key()
+                )));
             }
             // A block scalar or an editor leaves a line break that no ARN has.
-            if key.ref_type == RefType::External { value.clone() } else { value.trim().to_owned() }
+            if key.ref_type == RefType::External {
+                value.clone()
+            } else {
+                value.trim().to_owned()
+            }
         } else if is_pinned_to_config_map(from, key) {
             return Err(missing(format!(
                 "it came from the ConfigMap connectflow-refs, which no longer has it; put {} back, or \
@@ -42,7 +53,12 @@ impl Resolver<'_> {
                 key.config_map_key()
             )));
         } else {
-            match from.spec.needs.get(key).and_then(|need| need.binding.as_ref()) {
+            match from
+                .spec
+                .needs
+                .get(key)
+                .and_then(|need| need.binding.as_ref())
+            {
                 Some(RefBinding::Value(value)) => value.clone(),
                 binding => {
                     let name = binding.and_then(|binding| match binding {
@@ -57,16 +73,24 @@ impl Resolver<'_> {
             }
         };
 
-        if value.starts_with("arn:") && InstanceArn::of_resource(&value).is_some_and(|instance| instance != *self.instance) {
+        if value.starts_with("arn:")
+            && InstanceArn::of_resource(&value).is_some_and(|instance| instance != *self.instance)
+        {
             return Err(Reason::InvalidSpec.because(format!(
                 "{value} belongs to another Connect instance; bind it to something in {}",
                 self.instance
             )));
         }
-        Ok(match self.view.find(&Topic::Resource(Entry::id_in(&value).into())).pop() {
-            Some(object) => Found::Object(object, Some(value)),
-            None => Found::Value(value),
-        })
+        Ok(
+            match self
+                .view
+                .find(&Topic::Resource(Entry::id_in(&value).into()))
+                .pop()
+            {
+                Some(object) => Found::Object(object, Some(value)),
+                None => Found::Value(value),
+            },
+        )
     }
 
     /// An object in the namespace, or else the inventory. `name` is the name in Connect, if `refs` gives one.
@@ -76,48 +100,101 @@ impl Resolver<'_> {
             Some(name) => {
                 let mut named = self.view.find(&Topic::Name(kind, name.into()));
                 named.retain(|object| object.id.namespace == from.id.namespace);
-                named.into_iter().min_by_key(|object| object.status.arn.is_none())
+                named
+                    .into_iter()
+                    .min_by_key(|object| object.status.arn.is_none())
             }
         });
         let listed = || self.in_inventory(from, key, name);
         match (key.ref_type, key.alias.as_deref(), object) {
             (_, None, Some(object)) => Ok(Found::Object(object, None)),
-            (_, None, None) | (RefType::View | RefType::Lambda, Some(_), _) => listed().map(Found::Value),
+            (_, None, None) | (RefType::View | RefType::Lambda, Some(_), _) => {
+                listed().map(Found::Value)
+            }
             (RefType::Module, Some(alias), module) => {
-                let module_id = module.as_ref().map_or(from.id.beside(Kind::Module, &key.name), |module| module.id.clone());
+                let module_id = module
+                    .as_ref()
+                    .map_or(from.id.beside(Kind::Module, &key.name), |module| {
+                        module.id.clone()
+                    });
                 let mut aliases = self.view.find(&Topic::Children(module_id));
                 aliases.retain(|child| child.id.kind == Kind::Alias && child.spec.name == alias);
-                if let Some(object) = aliases.into_iter().min_by_key(|object| object.status.arn.is_none()) {
+                if let Some(object) = aliases
+                    .into_iter()
+                    .min_by_key(|object| object.status.arn.is_none())
+                {
                     return Ok(Found::Object(object, None));
                 }
-                let module_arn = match module {
-                    Some(module) => module.status.arn.clone().ok_or_else(|| missing(format!("{} is not in Connect yet", module.id)))?,
-                    None => listed()?,
-                };
-                self.alias_in(from, key, module_arn, alias).map(Found::Value)
+                let module_arn =
+                    match module {
+                        Some(module) => module.status.arn.clone().ok_or_else(|| {
+                            missing(format!("{} is not in Connect yet", module.id))
+                        })?,
+                        None => listed()?,
+                    };
+                self.alias_in(from, key, module_arn, alias)
+                    .map(Found::Value)
             }
-            _ => Err(must_be_bound(key, "only modules, views and Lambda functions are found by `@`")),
+            _ => Err(must_be_bound(
+                key,
+                "only modules, views and Lambda functions are found by `@`",
+            )),
         }
     }
 
-    fn in_inventory(&self, from: &Object, key: &RefKey, name: Option<&str>) -> Result<String, Verdict> {
+    fn in_inventory(
+        &self,
+        from: &Object,
+        key: &RefKey,
+        name: Option<&str>,
+    ) -> Result<String, Verdict> {
         if !Entry::is_listed(key.ref_type) {
             return Err(must_be_bound(key, "Connect lists no names for this type"));
         }
-        self.choose(from, key, key.ref_type.into(), name.unwrap_or(&key.name), name.is_none())
+        self.choose(
+            from,
+            key,
+            key.ref_type.into(),
+            name.unwrap_or(&key.name),
+            name.is_none(),
+        )
     }
 
-    fn alias_in(&self, from: &Object, key: &RefKey, module_arn: String, alias: &str) -> Result<String, Verdict> {
-        self.choose(from, key, Listed::Collection(Collection::Aliases { module_arn }), alias, true)
+    fn alias_in(
+        &self,
+        from: &Object,
+        key: &RefKey,
+        module_arn: String,
+        alias: &str,
+    ) -> Result<String, Verdict> {
+        self.choose(
+            from,
+            key,
+            Listed::Collection(Collection::Aliases { module_arn }),
+            alias,
+            true,
+        )
     }
 
     /// The ARN that an object's resource would have if it adopted the one with its name.
     pub(super) fn namesake(&self, object: &Object) -> Option<String> {
         let listing = self.fresh(&Listed::Collection(object.collection(None)?))?;
-        listing.named(&object.spec.name).into_iter().exactly_one().ok().map(|entry| entry.arn.clone())
+        listing
+            .named(&object.spec.name)
+            .into_iter()
+            .exactly_one()
+            .ok()
+            .map(|entry| entry.arn.clone())
     }
 
-    fn choose(&self, from: &Object, key: &RefKey, listed: Listed, name: &str, by_slug: bool) -> Result<String, Verdict> {
+    fn choose(
+        &self,
+        from: &Object,
+        key: &RefKey,
+        listed: Listed,
+        name: &str,
+        by_slug: bool,
+    ) -> Result<String, Verdict> {
         self.view.listen(&Topic::Listing(listed.clone()));
         // What is live already can do no new harm, so any listing will do for it.
         if let Some(listing) = self.listings.cached(&listed)
@@ -127,7 +204,9 @@ impl Resolver<'_> {
         {
             return Ok(only.arn.clone());
         }
-        let listing = self.fresh(&listed).ok_or_else(|| missing("the instance has not been read yet".into()))?;
+        let listing = self
+            .fresh(&listed)
+            .ok_or_else(|| missing("the instance has not been read yet".into()))?;
         let noun = match listed {
             Listed::Collection(Collection::Aliases { .. }) => "alias",
             _ => key.ref_type.as_str(),
@@ -143,15 +222,23 @@ impl Resolver<'_> {
             }
             several => Err(Reason::InvalidSpec.because(format!(
                 "it could be {}; choose one in spec.refs or the ConfigMap connectflow-refs",
-                several.iter().map(|entry| format!("\"{}\" ({})", entry.name, entry.arn)).join(" or ")
+                several
+                    .iter()
+                    .map(|entry| format!("\"{}\" ({})", entry.name, entry.arn))
+                    .join(" or ")
             ))),
         }
     }
 
     fn fresh(&self, listed: &Listed) -> Option<Arc<Listing>> {
-        let listing = self.listings.cached(listed).filter(|listing| listing.read_at >= self.since);
+        let listing = self
+            .listings
+            .cached(listed)
+            .filter(|listing| listing.read_at >= self.since);
         if listing.is_none() {
-            self.wants.borrow_mut().insert(Want::Listing(listed.clone()));
+            self.wants
+                .borrow_mut()
+                .insert(Want::Listing(listed.clone()));
         }
         listing
     }
@@ -174,14 +261,25 @@ fn candidates(listing: &Listing, key: &RefKey, name: &str, by_slug: bool) -> Vec
             (RefType::View, Some(version)) => format!("{}:{version}", entry.arn),
             (RefType::Lambda, Some(alias)) => format!("{}:{alias}", function_arn(&entry.arn)),
             // An instance may list a function both by itself and by its aliases.
-            (RefType::Lambda, None) if found.iter().any(|other| other.arn == function_arn(&entry.arn)) => {
+            (RefType::Lambda, None)
+                if found
+                    .iter()
+                    .any(|other| other.arn == function_arn(&entry.arn)) =>
+            {
                 function_arn(&entry.arn)
             }
             _ => entry.arn.clone(),
         };
-        Entry { arn, ..entry.clone() }
+        Entry {
+            arn,
+            ..entry.clone()
+        }
     };
-    found.iter().map(|entry| qualified(entry)).unique_by(|entry| entry.arn.clone()).collect()
+    found
+        .iter()
+        .map(|entry| qualified(entry))
+        .unique_by(|entry| entry.arn.clone())
+        .collect()
 }
 
 /// `arn:PARTITION:lambda:REGION:ACCOUNT:function:NAME`, without what may follow.
@@ -191,9 +289,20 @@ fn function_arn(arn: &str) -> String {
 
 fn near_matches(listing: &Listing, name: &str) -> String {
     let wanted = slug(name);
-    let scored = listing.entries.iter().map(|entry| (strsim::jaro_winkler(&slug(&entry.name), &wanted), &entry.name));
-    let near = scored.filter(|(score, _)| *score >= NEAR_ENOUGH).sorted_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
-    match near.take(NEAR_MATCHES).map(|(_, name)| format!("\"{name}\"")).join(", ") {
+    let scored = listing.entries.iter().map(|entry| {
+        (
+            strsim::jaro_winkler(&slug(&entry.name), &wanted),
+            &entry.name,
+        )
+    });
+    let near = scored
+        .filter(|(score, _)| *score >= NEAR_ENOUGH)
+        .sorted_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
+    match near
+        .take(NEAR_MATCHES)
+        .map(|(_, name)| format!("\"{name}\""))
+        .join(", ")
+    {
         names if names.is_empty() => names,
         names => format!(" (near matches: {names})"),
     }
@@ -204,5 +313,8 @@ fn missing(why: String) -> Verdict {
 }
 
 fn must_be_bound(key: &RefKey, why: &str) -> Verdict {
-    missing(format!("{why}; give its value in spec.refs, or as {} in the ConfigMap connectflow-refs", key.config_map_key()))
+    missing(format!(
+        "{why}; give its value in spec.refs, or as {} in the ConfigMap connectflow-refs",
+        key.config_map_key()
+    ))
 }

@@ -61,7 +61,10 @@ impl Scanner {
     /// Makes sure that a scan begins, or has begun, no earlier than `since`.
     pub fn request(&self, scope: Scope, since: Instant) {
         let mut state = self.state.lock();
-        if state.running.is_none_or(|(started, running)| started < since || running < scope) {
+        if state
+            .running
+            .is_none_or(|(started, running)| started < since || running < scope)
+        {
             state.wanted = state.wanted.max(Some(scope));
             self.requested.notify_one();
         }
@@ -85,7 +88,9 @@ impl Engine {
             let started = Instant::now();
             let (scope, long_gone) = {
                 let mut state = self.scanner.state.lock();
-                let Some(scope) = state.wanted.take() else { continue };
+                let Some(scope) = state.wanted.take() else {
+                    continue;
+                };
                 state.running = Some((started, scope));
                 (scope, state.deleted.clone())
             };
@@ -93,7 +98,12 @@ impl Engine {
             let mut state = self.scanner.state.lock();
             state.running = None;
             state.deleted.retain(|token| !long_gone.contains(token));
-            state.latest = Some(Arc::new(Scan { started, finished: Instant::now(), scope, users }));
+            state.latest = Some(Arc::new(Scan {
+                started,
+                finished: Instant::now(),
+                scope,
+                users,
+            }));
             drop(state);
             self.world.announce(&Topic::Scan);
         }
@@ -122,29 +132,70 @@ pub async fn still_uses(connect: &Connect, user: &User, token: &str) -> Result<b
     let now = match &user.source {
         Source::Associations => associations(connect).await?,
         Source::QuickConnects => quick_connects(connect).await?,
-        Source::Queues => queues_as_users(connect, vec![Entry { id: user.token.clone(), ..Entry::default() }]).await?,
-        Source::Collection(Collection::Aliases { module_arn }) => aliases(connect, "", module_arn).await?,
+        Source::Queues => {
+            queues_as_users(
+                connect,
+                vec![Entry {
+                    id: user.token.clone(),
+                    ..Entry::default()
+                }],
+            )
+            .await?
+        }
+        Source::Collection(Collection::Aliases { module_arn }) => {
+            aliases(connect, "", module_arn).await?
+        }
         Source::Collection(collection) => one(connect, collection, "", &user.token).await?,
     };
-    Ok(now.iter().any(|now| now.token == user.token && now.uses.contains(token)))
+    Ok(now
+        .iter()
+        .any(|now| now.token == user.token && now.uses.contains(token)))
 }
 
 async fn flows(connect: &Connect) -> Result<Vec<User>> {
-    let read = |flow: Entry| async move { one(connect, &Collection::Flows, "flow", &flow.id).await };
-    stream::iter(connect.list(&Collection::Flows).await?).map(read).buffered(READS_AT_ONCE).try_concat().await
+    let read =
+        |flow: Entry| async move { one(connect, &Collection::Flows, "flow", &flow.id).await };
+    stream::iter(connect.list(&Collection::Flows).await?)
+        .map(read)
+        .buffered(READS_AT_ONCE)
+        .try_concat()
+        .await
 }
 
 async fn modules(connect: &Connect) -> Result<Vec<User>> {
     let read = |module: Entry| async move {
-        let found = tokio::try_join!(one(connect, &Collection::Modules, "module", &module.id), aliases(connect, &module.name, &module.arn))?;
+        let found = tokio::try_join!(
+            one(connect, &Collection::Modules, "module", &module.id),
+            aliases(connect, &module.name, &module.arn)
+        )?;
         Ok([found.0, found.1].concat())
     };
-    stream::iter(connect.list(&Collection::Modules).await?).map(read).buffered(READS_AT_ONCE).try_concat().await
+    stream::iter(connect.list(&Collection::Modules).await?)
+        .map(read)
+        .buffered(READS_AT_ONCE)
+        .try_concat()
+        .await
 }
 
-async fn one(connect: &Connect, collection: &Collection, noun: &str, id: &str) -> Result<Vec<User>> {
-    let user = |resource: Resource| User::of_resource(format!("{noun} \"{}\"", resource.name), &resource, collection.clone());
-    Ok(connect.get_published(collection, id).await?.map(user).into_iter().collect())
+async fn one(
+    connect: &Connect,
+    collection: &Collection,
+    noun: &str,
+    id: &str,
+) -> Result<Vec<User>> {
+    let user = |resource: Resource| {
+        User::of_resource(
+            format!("{noun} \"{}\"", resource.name),
+            &resource,
+            collection.clone(),
+        )
+    };
+    Ok(connect
+        .get_published(collection, id)
+        .await?
+        .map(user)
+        .into_iter()
+        .collect())
 }
 
 /// An alias uses its module, its version, and whatever that version uses.
@@ -152,12 +203,22 @@ async fn aliases(connect: &Connect, module_name: &str, module_arn: &str) -> Resu
     let mut users = Vec::new();
     for alias in unless_gone(connect.aliases(module_arn).await)? {
         let label = format!("alias \"{}\" of module \"{module_name}\"", alias.name);
-        let mut user = User::of_resource(label, &alias, Collection::Aliases { module_arn: module_arn.into() });
+        let mut user = User::of_resource(
+            label,
+            &alias,
+            Collection::Aliases {
+                module_arn: module_arn.into(),
+            },
+        );
         user.note(module_arn);
         if let Some(number) = alias_version(&alias) {
             user.note(&format!("{module_arn}:{number}"));
-            let content = connect.version_content(Entry::id_in(module_arn), number).await?;
-            content.into_iter().for_each(|content| user.note_content(&content.text));
+            let content = connect
+                .version_content(Entry::id_in(module_arn), number)
+                .await?;
+            content
+                .into_iter()
+                .for_each(|content| user.note_content(&content.text));
         }
         users.push(user);
     }
@@ -165,13 +226,28 @@ async fn aliases(connect: &Connect, module_name: &str, module_arn: &str) -> Resu
 }
 
 async fn associations(connect: &Connect) -> Result<Vec<User>> {
-    Ok(connect.flow_associations().await?.into_iter().map(|link| User::of_link(link, Source::Associations)).collect())
+    Ok(connect
+        .flow_associations()
+        .await?
+        .into_iter()
+        .map(|link| User::of_link(link, Source::Associations))
+        .collect())
 }
 
 async fn quick_connects(connect: &Connect) -> Result<Vec<User>> {
-    Ok(connect.quick_connect_links().await?.into_iter().map(|link| User::of_link(link, Source::QuickConnects)).collect())
+    Ok(connect
+        .quick_connect_links()
+        .await?
+        .into_iter()
+        .map(|link| User::of_link(link, Source::QuickConnects))
+        .collect())
 }
 
 async fn queues_as_users(connect: &Connect, queues: Vec<Entry>) -> Result<Vec<User>> {
-    Ok(connect.queue_links(queues).await?.into_iter().map(|link| User::of_link(link, Source::Queues)).collect())
+    Ok(connect
+        .queue_links(queues)
+        .await?
+        .into_iter()
+        .map(|link| User::of_link(link, Source::Queues))
+        .collect())
 }
