@@ -140,9 +140,10 @@ impl Catalog {
                 .try_for_each(|path| known(&needed.blueprint, &place, path))?;
         }
         if let Some(name) = &blueprint.identity.name
-            && !fixture::leaves(blueprint, scenario)
-                .iter()
-                .any(Leaf::is_name)
+            && (scenario.values.contains_key(name)
+                || !fixture::leaves(blueprint, scenario)
+                    .iter()
+                    .any(Leaf::is_name))
         {
             return Err(format!(
                 "{name} is how the sweeper finds objects; do not deny or set it"

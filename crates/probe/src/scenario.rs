@@ -64,15 +64,4 @@ impl Placeholders {
             })
         })
     }
-
-    /// Puts the placeholders back, for strings that are wholly one of their values.
-    pub fn restore(&self, value: &Value) -> Value {
-        json::map_strings(value, &|text| {
-            let known = self
-                .0
-                .iter()
-                .find(|(_, value)| value.as_str() == Some(text));
-            known.map_or(text, |(name, _)| name).into()
-        })
-    }
 }

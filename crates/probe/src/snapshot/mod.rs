@@ -164,15 +164,15 @@ impl Api {
     }
 
     fn cut_down(&mut self, mut kept: BTreeSet<String>) -> Result<()> {
+        for resource in &self.resources {
+            let draft = blueprint::draft(self, resource, blueprint::Completeness::AllowPartial)?;
+            kept.extend(draft.operations.all().map(|call| call.operation.clone()));
+        }
         if let Some(name) = kept
             .iter()
             .find(|name| !self.operations.contains_key(*name))
         {
             return Err(Error::BadInput(format!("has no operation {name}")));
-        }
-        for resource in &self.resources {
-            let draft = blueprint::draft(self, resource, blueprint::Completeness::AllowPartial)?;
-            kept.extend(draft.operations.all().map(|call| call.operation.clone()));
         }
         self.operations.retain(|name, _| kept.contains(name));
 
