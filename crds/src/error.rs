@@ -70,6 +70,12 @@ impl SpecError {
             message: message.into(),
         }
     }
+
+    /// The same problem, seen from one level up.
+    pub(crate) fn under(mut self, segment: Segment) -> Self {
+        self.path.0.insert(0, segment);
+        self
+    }
 }
 
 impl fmt::Display for SpecError {

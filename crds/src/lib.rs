@@ -6,7 +6,10 @@ mod error;
 mod kinds;
 mod manifest;
 mod policies;
+pub mod schema;
 mod status;
+
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 
 pub use action::{ActionSpec, ConditionSpec, ErrorSpec, GENERIC};
 pub use error::{Path, Segment, SpecError, SpecErrors};
@@ -22,6 +25,11 @@ pub use status::*;
 pub const GROUP: &str = "connectflow.dev";
 pub const VERSION: &str = "v1alpha1";
 pub const API_VERSION: &str = "connectflow.dev/v1alpha1";
+
+/// The CRD of every kind.
+pub fn definitions() -> Vec<CustomResourceDefinition> {
+    schema::all().map(schema::KindSchema::definition).collect()
+}
 
 /// Defaults are left out of manifests, so that what is written is what was chosen.
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

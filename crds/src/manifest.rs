@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::{
     ContactFlow, ContactFlowModule, ContactFlowModuleAlias, ContactFlowModuleSpec,
     ContactFlowModuleVersion, ContactFlowSpec, DocumentSpec, Path, Policies, SpecError, SpecErrors,
-    Status,
+    Status, schema,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -34,7 +34,14 @@ macro_rules! any_kind {
 
 impl Manifest {
     /// Reads an object, and refuses what the API server would.
-    pub fn from_value(value: Value) -> Result<Self, SpecErrors> {
+    pub fn from_value(mut value: Value) -> Result<Self, SpecErrors> {
+        let kind = schema::all().find(|schema| value["kind"] == schema.kind);
+        let errors = kind
+            .map(|kind| kind.validate(&mut value))
+            .unwrap_or_default();
+        if !errors.is_empty() {
+            return Err(SpecErrors(errors));
+        }
         Ok(match value["kind"].as_str().unwrap_or_default() {
             "ContactFlow" => Self::Flow(typed(value)?),
             "ContactFlowModule" => Self::Module(typed(value)?),

@@ -8,19 +8,24 @@ use serde_json::{Value, json};
 use super::{json_object, json_text};
 use crate::{GENERIC, Path, Segment, SpecError};
 
-/// The API server runs a rule over a reference only if its length has a limit.
-pub(crate) const MAX_REF_CHARS: usize = 256;
+/// The API server runs a rule over a list of references only if its length has a limit.
+pub(crate) const MAX_LIST_ITEMS: usize = 200;
 
 pub(super) fn write(action: &Action) -> Map {
-    let typed = catalog::typed_block(action, View::Manifest).and_then(|spec| {
-        let mut parameters = action.parameters.clone();
-        let mut fits = true;
-        catalog::rewrite_refs(spec.name, &mut parameters, |slot| {
-            fits &= slot.value.len() <= MAX_REF_CHARS;
-            RefKey::from_token(&slot.value).map(|key| key.to_string())
+    let is_long = |value: &Value| {
+        value
+            .as_array()
+            .is_some_and(|list| list.len() > MAX_LIST_ITEMS)
+    };
+    let typed = catalog::typed_block(action, View::Manifest)
+        .filter(|_| !action.parameters.values().any(is_long))
+        .map(|spec| {
+            let mut parameters = action.parameters.clone();
+            catalog::rewrite_refs(spec.name, &mut parameters, |slot| {
+                RefKey::from_token(&slot.value).map(|key| key.to_string())
+            });
+            (spec.field(), write_fields(&parameters, spec.parameters))
         });
-        fits.then(|| (spec.field(), write_fields(&parameters, spec.parameters)))
-    });
     Map::from_iter([typed.unwrap_or_else(|| {
         let mut generic = json!({"type": action.action_type});
         if !action.parameters.is_empty() {
@@ -129,7 +134,7 @@ fn read_value(value: &Value, kind: &Kind) -> Result<Value, SpecError> {
         (Kind::Object { fields, .. }, _) => read_fields(value, fields).map(Value::Object),
         (Kind::List { of, .. }, Value::Array(items)) => (items.iter().enumerate())
             .map(|(index, item)| {
-                read_value(item, of).map_err(|error| under(Segment::Index(index), error))
+                read_value(item, of).map_err(|error| error.under(Segment::Index(index)))
             })
             .collect(),
         (Kind::Map { of, .. }, Value::Object(map)) => (map.iter())
@@ -144,12 +149,6 @@ fn problem(message: impl Into<String>) -> SpecError {
     SpecError::new(Path::default(), message)
 }
 
-// Paths are built on the way back up, so that a valid action pays nothing for them.
-fn under(segment: Segment, mut error: SpecError) -> SpecError {
-    error.path.0.insert(0, segment);
-    error
-}
-
 fn under_key(key: &str) -> impl Fn(SpecError) -> SpecError {
-    move |error| under(Segment::Key(key.to_owned()), error)
+    move |error| error.under(Segment::Key(key.to_owned()))
 }
