@@ -3,11 +3,13 @@
 mod action;
 mod convert;
 mod error;
+pub mod generated;
 mod kinds;
 mod manifest;
 mod policies;
 pub mod schema;
 mod status;
+pub mod yaml;
 
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 

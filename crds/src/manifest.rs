@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::{
     ContactFlow, ContactFlowModule, ContactFlowModuleAlias, ContactFlowModuleSpec,
     ContactFlowModuleVersion, ContactFlowSpec, DocumentSpec, Path, Policies, SpecError, SpecErrors,
-    Status, schema,
+    Status, schema, yaml,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -34,14 +34,27 @@ macro_rules! any_kind {
 
 impl Manifest {
     /// Reads an object, and refuses what the API server would.
-    pub fn from_value(mut value: Value) -> Result<Self, SpecErrors> {
+    pub fn from_value(value: Value) -> Result<Self, SpecErrors> {
+        match Self::read(value) {
+            (Some(manifest), errors) if errors.is_empty() => Ok(manifest),
+            (_, errors) => Err(SpecErrors(errors)),
+        }
+    }
+
+    /// All that the API server would refuse, with the object if it has the right shape even so.
+    pub fn read(mut value: Value) -> (Option<Self>, Vec<SpecError>) {
         let kind = schema::all().find(|schema| value["kind"] == schema.kind);
         let errors = kind
             .map(|kind| kind.validate(&mut value))
             .unwrap_or_default();
-        if !errors.is_empty() {
-            return Err(SpecErrors(errors));
+        match Self::of_its_kind(value) {
+            Ok(manifest) => (Some(manifest), errors),
+            Err(error) if errors.is_empty() => (None, vec![error]),
+            Err(_) => (None, errors),
         }
+    }
+
+    fn of_its_kind(value: Value) -> Result<Self, SpecError> {
         Ok(match value["kind"].as_str().unwrap_or_default() {
             "ContactFlow" => Self::Flow(typed(value)?),
             "ContactFlowModule" => Self::Module(typed(value)?),
@@ -49,7 +62,7 @@ impl Manifest {
             "ContactFlowModuleAlias" => Self::Alias(typed(value)?),
             other => {
                 let message = format!("{other:?} is not a kind of flow, module, version or alias");
-                return Err(SpecError::new(Path::of(&["kind"]), message).into());
+                return Err(SpecError::new(Path::of(&["kind"]), message));
             }
         })
     }
@@ -79,7 +92,17 @@ impl Manifest {
     }
 
     pub fn to_value(&self) -> Value {
-        serde_json::json!(self)
+        let mut value = serde_json::json!(self);
+        if let Some(spec) = value["spec"].as_object_mut()
+            && let Some(name) = spec.shift_remove("displayName")
+        {
+            spec.shift_insert(0, "displayName".to_owned(), name);
+        }
+        value
+    }
+
+    pub fn to_yaml(&self) -> String {
+        yaml::object_to_string(self.to_value())
     }
 
     pub fn kind(&self) -> &'static str {

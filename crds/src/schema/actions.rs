@@ -145,23 +145,27 @@ pub(super) fn targets_exist(has_drafts: bool) -> Vec<Rule> {
     };
     // The ids are bound once: a nested search of the actions is 25 times slower.
     let with_ids = "[self.actions.map(a, a.id)]";
-    let rule = |subject: &str, is_loose: &str, target: &str| {
+    let rule = |subject: &str, is_loose: &str, culprit: &str| {
         Rule::server_only(
             format!("{unless_draft}{with_ids}.all(ids, !self.actions.exists(a, {is_loose}))"),
             format!("{subject} names no action"),
         )
         .explained_by(format!(
-            "'action \"%s\": {subject} is \"%s\", but no action has that id'.format({with_ids}.map(ids, \
-             [self.actions.filter(a, {is_loose})[0]].map(a, [a.id, {target}])[0])[0])"
+            "'action \"%s\": {subject} is \"%s\", but no action has that id'\
+             .format({with_ids}.map(ids, {culprit})[0])"
         ))
     };
     let branches = |list: &str| {
         rule(
             &format!("a next in {list}"),
             &format!("has(a.{list}) && a.{list}.exists(b, !(b.next in ids))"),
-            &format!("a.{list}.filter(b, !(b.next in ids))[0].next"),
+            &format!(
+                "self.actions.map(a, has(a.{list}), a.{list}.map(b, !(b.next in ids), [a.id, b.next]))\
+                 .filter(found, found.size() > 0)[0][0]"
+            ),
         )
     };
+    let is_loose = "has(a.next) && !(a.next in ids)";
     let start = Rule::server_only(
         format!("{unless_draft}!has(self.start) || self.actions.exists(a, a.id == self.start)"),
         "start names no action",
@@ -169,7 +173,11 @@ pub(super) fn targets_exist(has_drafts: bool) -> Vec<Rule> {
     .explained_by("'start is \"%s\", but no action has that id'.format([self.start])");
     vec![
         start.checked_by(loose_ends),
-        rule("next", "has(a.next) && !(a.next in ids)", "a.next"),
+        rule(
+            "next",
+            is_loose,
+            &format!("self.actions.map(a, {is_loose}, [a.id, a.next])[0]"),
+        ),
         branches("conditions"),
         branches("errors"),
     ]
