@@ -165,12 +165,11 @@ fn may_be_plain(text: &str, in_flow: bool) -> bool {
             || c == '/'
             || (c.is_ascii_digit() && is_id() && text.contains('-'))
     });
-    starts_well
-        && !text.ends_with([' ', ':'])
-        && !text.contains(": ")
-        && !text.contains(" #")
-        && !(in_flow && text.contains([',', '[', ']', '{', '}', '?', ':']))
-        && scalar::resolve(text).is_none()
+    let holds_syntax = text.ends_with([' ', ':'])
+        || text.contains(": ")
+        || text.contains(" #")
+        || (in_flow && text.contains([',', '[', ']', '{', '}', '?', ':']));
+    starts_well && !holds_syntax && scalar::resolve(text).is_none()
 }
 
 fn is_visible(c: char) -> bool {
