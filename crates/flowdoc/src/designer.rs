@@ -11,7 +11,7 @@ pub const ACTION_METADATA: &str = "ActionMetadata";
 /// Makes the console show an action's id as the block's name.
 const FRIENDLY_NAME: &str = "isFriendlyName";
 /// What an export says of the resource, not of the drawing; the API is reported to refuse them.
-const EXPORT_KEYS: [&str; 4] = ["name", "type", "status", "hash"];
+pub const EXPORT_KEYS: [&str; 4] = ["name", "type", "status", "hash"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Spelling {

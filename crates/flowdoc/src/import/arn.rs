@@ -1,0 +1,55 @@
+//! What an ARN says about the thing that it names.
+
+use crate::RefType;
+
+pub(super) struct Arn<'a> {
+    pub ref_type: RefType,
+    /// The whole ARN without its qualifier.
+    pub base: &'a str,
+    /// The last part of `base`: a function's name, or an id.
+    pub id: &'a str,
+    /// A version or an alias.
+    pub qualifier: Option<&'a str>,
+}
+
+impl<'a> Arn<'a> {
+    /// `text`, if all of it is one ARN. Its region and account may be placeholders.
+    pub fn parse(text: &'a str) -> Option<Self> {
+        if !text.starts_with("arn:aws") || text.contains(char::is_whitespace) {
+            return None;
+        }
+        let parts: Vec<&str> = text.splitn(6, ':').collect();
+        let &[_, _, service, _, _, resource] = parts.as_slice() else {
+            return None;
+        };
+        let path = match service {
+            "lambda" => resource.strip_prefix("function:"),
+            "connect" => Some(resource),
+            _ => None,
+        };
+        let qualifier = path.and_then(|path| Some(path.split_once(':')?.1));
+        let base = &text[..text.len() - qualifier.map_or(0, |qualifier| qualifier.len() + 1)];
+        let mut tail = base.rsplit(['/', ':']);
+        let id = tail.next()?;
+        let ref_type = match (service, tail.next()?) {
+            ("connect", "contact-flow") => RefType::Flow,
+            ("connect", "flow-module") => RefType::Module,
+            ("connect", "operating-hours") => RefType::Hours,
+            ("connect", "phone-number") => RefType::PhoneNumber,
+            ("connect", "prompt") => RefType::Prompt,
+            ("connect", "queue") => RefType::Queue,
+            ("connect", "task-template") => RefType::TaskTemplate,
+            ("connect", "view") => RefType::View,
+            ("lambda", "function") => RefType::Lambda,
+            ("wisdom", "assistant") => RefType::Assistant,
+            ("lex", _) if resource.starts_with("bot-alias/") => RefType::Lex,
+            _ => RefType::External,
+        };
+        Some(Self {
+            ref_type,
+            base,
+            id,
+            qualifier,
+        })
+    }
+}
