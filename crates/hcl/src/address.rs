@@ -123,7 +123,7 @@ impl Sidecar {
     }
 
     /// The provider that the resource was read from.
-    pub(crate) fn origin(&self) -> Target {
+    pub fn origin(&self) -> Target {
         self.previous_address()
             .and_then(|address| classify(&address.kind))
             .map_or(Target::Flowascode, |(target, _)| target)

@@ -102,7 +102,14 @@ pub struct Emitted {
 }
 
 /// The files that only some sets have. One that a later run leaves out is stale.
-pub const OPTIONAL_FILES: [&str; 4] = ["imports.tf", "lookups.tf", "moved.tf", "variables.tf"];
+pub const OPTIONAL_FILES: [&str; 6] = [
+    "flow_refs.tf",
+    "imports.tf",
+    "lookups.tf",
+    "moved.tf",
+    "outputs.tf",
+    "variables.tf",
+];
 
 /// How each of our `.tf` files starts.
 pub const EMITTED_MARK: &str = "# Written by `connectflow emit`.";

@@ -4,6 +4,7 @@
 //! needs the whole root (locals, the names behind addresses) is read afterwards.
 
 mod action;
+mod aws;
 mod evaluate;
 mod file;
 mod flow;
@@ -74,7 +75,9 @@ pub fn read(files: &[File], load: Load) -> Root {
             index.add_flow(flow);
         }
     }
+    aws::name_flows(&mut index);
     release::read_all(&mut index, &mut root);
+    aws::read_all(&index, &mut root);
     for found in &mut root.objects {
         index.bind_names(found, &mut root.problems);
     }

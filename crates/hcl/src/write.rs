@@ -31,7 +31,14 @@ pub fn write(doc: &FlowDoc, sidecar: &Sidecar, provider: Provider) -> Result<Wri
     let address = Address::standard(Target::Flowascode, Role::of(doc), &doc.name);
     out.flow(&address, doc, sidecar, &sidecar.refs, provider);
     if let Some(previous) = sidecar.previous_address().filter(|old| *old != address) {
-        out.moved(&previous, &address);
+        let from = format!("= {previous}\n");
+        if !sidecar
+            .other_blocks
+            .iter()
+            .any(|block| block.contains(&from))
+        {
+            out.moved(&previous, &address);
+        }
         out.note(format!(
             "{previous} moves to {address}; change the expressions that name the old address"
         ));

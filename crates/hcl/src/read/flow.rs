@@ -12,7 +12,7 @@ use itertools::Itertools;
 use super::Found;
 use super::literal::{is_null, scalar_text};
 use super::meta::kept_comments;
-use super::reader::{At, Entries, Reader, closest, header_span, literal_key, span};
+use super::reader::{At, Entries, Reader, closest, header_span, span};
 use super::references::Refs;
 use crate::address::{Address, Role, Target};
 use crate::syntax::unwrapped;
@@ -165,7 +165,7 @@ impl<'a> Reader<'a> {
     }
 
     fn tags(&mut self, tags: &'a Expression, sidecar: &mut Sidecar) {
-        if !self.companion && !is_object_of_literals(tags) {
+        if needs_terraform(tags) {
             return self.carry_tags(tags, sidecar);
         }
         let at = AT.name("tags");
@@ -287,11 +287,13 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn is_object_of_literals(expression: &Expression) -> bool {
-    unwrapped(expression).as_object().is_some_and(|object| {
-        object.iter().all(|(key, value)| {
-            key.as_expr().is_none_or(|key| literal_key(key).is_some())
-                && scalar_text(value.expr()).is_some()
-        })
-    })
+/// A literal of the wrong shape does not: it is simply wrong.
+fn needs_terraform(expression: &Expression) -> bool {
+    match unwrapped(expression) {
+        Expression::Object(object) => object.iter().any(|(key, value)| {
+            key.as_expr().is_some_and(needs_terraform) || needs_terraform(value.expr())
+        }),
+        Expression::Array(_) | Expression::Null(_) | Expression::Number(_) => false,
+        other => scalar_text(other).is_none(),
+    }
 }

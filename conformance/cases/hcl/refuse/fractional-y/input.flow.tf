@@ -1,0 +1,14 @@
+resource "flowascode_contact_flow" "line" {
+  instance_id = var.connect_instance_id
+  name        = "line"
+  type        = "CONTACT_FLOW"
+
+  action {
+    id = "step"
+    disconnect_participant {}
+    position {
+      x = 20
+      y = -0.5
+    }
+  }
+}

@@ -1,0 +1,10 @@
+resource "flowascode_contact_flow" "this" {
+  instance_id = var.connect_instance_id
+  name        = "line"
+  type        = "CONTACT_FLOW"
+
+  action {
+    id = "step"
+    disconnect_participant {}
+  }
+}

@@ -1,0 +1,13 @@
+resource "flowascode_contact_flow" "line" {
+  instance_id = var.connect_instance_id
+  name        = "line"
+  type        = "CONTACT_FLOW"
+  refs        = { "queue:sales" = var.sales }
+
+  action {
+    id = "step"
+    update_contact_target_queue {
+      queue_id = aws_connect_queue.sales.arn
+    }
+  }
+}

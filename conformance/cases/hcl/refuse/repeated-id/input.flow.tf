@@ -1,0 +1,15 @@
+resource "flowascode_contact_flow" "line" {
+  instance_id = var.connect_instance_id
+  name        = "line"
+  type        = "CONTACT_FLOW"
+
+  action {
+    id = "step"
+    disconnect_participant {}
+  }
+
+  action {
+    id = "step"
+    disconnect_participant {}
+  }
+}

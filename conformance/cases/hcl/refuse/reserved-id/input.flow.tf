@@ -1,0 +1,10 @@
+resource "flowascode_contact_flow" "line" {
+  instance_id = var.connect_instance_id
+  name        = "line"
+  type        = "CONTACT_FLOW"
+
+  action {
+    id = "constructor"
+    disconnect_participant {}
+  }
+}

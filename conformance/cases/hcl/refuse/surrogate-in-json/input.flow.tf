@@ -1,0 +1,13 @@
+resource "flowascode_contact_flow" "line" {
+  instance_id = var.connect_instance_id
+  name        = "line"
+  type        = "CONTACT_FLOW"
+
+  action {
+    id = "step"
+    generic {
+      type       = "CheckVoiceId"
+      parameters = jsonencode({ Names = ["é", "\udc00"] })
+    }
+  }
+}

@@ -1,0 +1,13 @@
+resource "flowascode_contact_flow" "line" {
+  instance_id = var.connect_instance_id
+  name        = "line"
+  type        = "CONTACT_FLOW"
+
+  lint {}
+  lint {}
+
+  action {
+    id = "step"
+    disconnect_participant {}
+  }
+}

@@ -1,0 +1,11 @@
+resource "flowascode_contact_flow" "line" {
+  instance_id = var.connect_instance_id
+  name        = "line"
+  type        = "CONTACT_FLOW"
+
+  action {
+    id = "step"
+    disconnect_participant {}
+    end_flow_execution {}
+  }
+}

@@ -1,0 +1,221 @@
+//! `aws_connect_contact_flow` and `aws_connect_contact_flow_module`, whose content is JSON.
+
+use std::collections::BTreeMap;
+
+use connectflow_flowdoc::import::{Importer, Options, distinct_names};
+use connectflow_flowdoc::{ConnectType, is_slug};
+use hcl_edit::expr::Expression;
+use itertools::Itertools;
+use serde_json::Value;
+
+use super::evaluate::Evaluator;
+use super::holes::{Filler, has_hole, holes_in};
+use super::index::{Declared, Index, Named};
+use super::literal::call;
+use super::reader::{At, Entries, Reader, header_span, span};
+use super::{Found, Root};
+use crate::address::{Role, Target};
+use crate::{Binding, Code, Flow, Object, Sidecar};
+
+const AT: At = At::Resource;
+
+fn flows<'i, 'a>(index: &'i Index<'a>) -> impl Iterator<Item = (&'i Declared<'a>, Role)> {
+    index.resources().filter_map(|(declared, target, role)| {
+        (target == Target::Tf && matches!(role, Role::Flow | Role::Module))
+            .then_some((declared, role))
+    })
+}
+
+/// The document's name, if the resource is laid out as `emit --target tf` does it.
+fn emitted_name(index: &Index, declared: &Declared) -> Option<String> {
+    let (file, content) = index.attribute(&declared.address, "content")?;
+    let path = Evaluator::new(index, file).known_text(call(content, "templatefile")?.first()?)?;
+    let name = path.strip_suffix(".flow.tftpl")?.rsplit('/').next()?;
+    is_slug(name).then(|| name.to_owned())
+}
+
+/// Gives each flow its document name, so that the others can refer to it.
+pub fn name_flows(index: &mut Index) {
+    let mut named = Vec::new();
+    for wanted in [Role::Flow, Role::Module] {
+        let known = flows(index)
+            .filter(|(_, role)| *role == wanted)
+            .filter_map(|(declared, _)| Some((declared, index.connect_name(&declared.address)?)))
+            .collect_vec();
+        let names = distinct_names(&known.iter().map(|(_, name)| name.as_str()).collect_vec());
+        for ((declared, connect_name), name) in known.into_iter().zip(names) {
+            let name = emitted_name(index, declared).unwrap_or(name);
+            named.push((declared.address.clone(), Named { name, connect_name }));
+        }
+    }
+    index.flows.extend(named);
+}
+
+pub fn read_all(index: &Index, root: &mut Root) {
+    let mut importer = Importer::new(None);
+    for (declared, role) in flows(index) {
+        let mut resource = Resource {
+            index,
+            declared,
+            reader: Reader::new(&index.files[declared.file].source, false),
+            evaluator: Evaluator::new(index, declared.file),
+        };
+        let flow = resource.read(role, &mut importer);
+        let Resource {
+            mut reader,
+            evaluator,
+            ..
+        } = resource;
+        // A file that could not be read also leaves a hole, which need not be reported too.
+        if !evaluator.problems.is_empty() {
+            reader
+                .problems
+                .retain(|problem| problem.code != Code::NeedsTerraform);
+            reader.problems.extend(evaluator.problems);
+        }
+        if let Some(flow) = flow.filter(|_| reader.is_sound()) {
+            root.objects.push(Found {
+                file: declared.file,
+                span: header_span(declared.block),
+                action_spans: BTreeMap::new(),
+                object: Object::Flow(flow),
+            });
+        }
+        root.problems.append(&mut reader.problems);
+    }
+}
+
+struct Resource<'a> {
+    index: &'a Index<'a>,
+    declared: &'a Declared<'a>,
+    reader: Reader<'a>,
+    evaluator: Evaluator<'a>,
+}
+
+impl<'a> Resource<'a> {
+    fn read(&mut self, role: Role, importer: &mut Importer) -> Option<Flow> {
+        let Declared { address, block, .. } = self.declared;
+        let mut attributes = self.reader.attributes(&block.body, &AT);
+        let mut sidecar = self.reader.meta(block, &mut attributes);
+        if !self.reader.is_sound() {
+            return None;
+        }
+        sidecar.address = Some(address.to_string());
+        if let Some(tags) = attributes.take("tags") {
+            self.tags(tags, &mut sidecar);
+        }
+        let name = self.reader.require(&mut attributes, "name", block, &AT);
+        let options = Options {
+            name: self.index.flows.get(address).map(|flow| flow.name.clone()),
+            display_name: name.and_then(|name| self.text(name, "name")),
+            description: attributes
+                .take("description")
+                .and_then(|value| self.text(value, "description")),
+            connect_type: self.connect_type(role, attributes.take("type")),
+            ..Options::default()
+        };
+        let (source, content) = self.content(&mut attributes, &mut sidecar)?;
+        if !self.reader.is_sound() {
+            return None;
+        }
+
+        match importer.import(&content, &options) {
+            Ok(imported) => {
+                let values = imported.values().into_iter();
+                Some(Flow {
+                    doc: imported.doc,
+                    sidecar,
+                    bindings: values
+                        .map(|(key, value)| (key, Binding::Value(value)))
+                        .collect(),
+                })
+            }
+            Err(error) => self.invalid(source, error.to_string()),
+        }
+    }
+
+    fn text(&mut self, value: &Expression, name: &str) -> Option<String> {
+        let text = self.evaluator.evaluate_text(value);
+        let holes = holes_in(&text).filter_map(|number| self.evaluator.holes.get(number));
+        self.reader
+            .problems
+            .extend(holes.map(|hole| hole.refusal(name)));
+        Some(text).filter(|text| !has_hole(text))
+    }
+
+    fn connect_type(&mut self, role: Role, value: Option<&Expression>) -> Option<ConnectType> {
+        match (role, value) {
+            (Role::Module, _) => Some(ConnectType::Module),
+            // The provider's own default, so not a guess.
+            (_, None) => Some(ConnectType::ContactFlow),
+            (_, Some(value)) => {
+                let text = self.text(value, "type")?;
+                self.reader.flow_type(&text, span(value))
+            }
+        }
+    }
+
+    fn tags(&mut self, expression: &Expression, sidecar: &mut Sidecar) {
+        let tags = Evaluator::new(self.index, self.declared.file).evaluate(expression);
+        let known = serde_json::from_value::<BTreeMap<String, String>>(tags)
+            .ok()
+            .filter(|tags| {
+                !tags
+                    .iter()
+                    .any(|(key, text)| has_hole(key) || has_hole(text))
+            });
+        match known {
+            Some(tags) => sidecar.tags = tags,
+            None => self.reader.carry_tags(expression, sidecar),
+        }
+    }
+
+    /// The attribute that gives the content, and that content with tokens for its addresses.
+    fn content(
+        &mut self,
+        attributes: &mut Entries<'a>,
+        sidecar: &mut Sidecar,
+    ) -> Option<(&'a Expression, Value)> {
+        let (source, text) = match attributes.take("filename") {
+            Some(path) => (path, self.evaluator.evaluate_file(path)),
+            None => {
+                let block = self.declared.block;
+                let content = self.reader.require(attributes, "content", block, &AT)?;
+                (content, self.evaluator.evaluate_text(content))
+            }
+        };
+        let mut filler = Filler {
+            index: self.index,
+            holes: &self.evaluator.holes,
+            emitted: emitted_name(self.index, self.declared).is_some(),
+            refs: BTreeMap::new(),
+            problems: Vec::new(),
+        };
+        let mut parsed = serde_json::from_str::<Value>(&text);
+        match &mut parsed {
+            Ok(content) => filler.fill(content),
+            Err(error) => filler.refuse(rest_of_line(&text, error).unwrap_or_default()),
+        }
+        let explained = !filler.problems.is_empty();
+        sidecar.refs = filler.refs;
+        self.reader.problems.append(&mut filler.problems);
+        match parsed {
+            Ok(content) => Some((source, content)),
+            Err(_) if explained => None,
+            Err(error) => self.invalid(source, format!("the content is not JSON: {error}")),
+        }
+    }
+
+    fn invalid<T>(&mut self, source: &Expression, message: String) -> Option<T> {
+        let at = AT.name("content");
+        self.reader
+            .report(Code::InvalidContent, span(source), &at, message);
+        None
+    }
+}
+
+/// From where parsing stopped, since a hole may stand for a piece of JSON.
+fn rest_of_line<'t>(text: &'t str, error: &serde_json::Error) -> Option<&'t str> {
+    let line = text.lines().nth(error.line().checked_sub(1)?)?;
+    line.get(line.floor_char_boundary(error.column().saturating_sub(1))..)
+}

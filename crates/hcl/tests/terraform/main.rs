@@ -1,0 +1,7 @@
+#![allow(clippy::unwrap_used, clippy::panic)]
+
+mod bad_input;
+mod emit;
+mod properties;
+mod roots;
+mod support;
