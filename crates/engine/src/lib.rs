@@ -37,7 +37,7 @@ pub use digest::behaviour;
 pub use engine::{Engine, Settings};
 pub use kind::{Kind, ObjectId};
 pub use object::{FINALIZER, Object};
-pub use preview::{Preview, preview};
+pub use preview::{Preview, is_made_up, preview};
 pub use stub::STUB_ACTION;
 pub use verdict::{Reason, Verdict};
 pub use world::World;

@@ -31,6 +31,8 @@ pub struct Preview {
     pub id: ObjectId,
     /// The resource with the object's name; its owner is in its tags. A version has none.
     pub live: Option<Resource>,
+    /// The existing version that a version object stands for.
+    pub version: Option<i64>,
     /// What would be sent, unless a reference is unbound or the spec is invalid.
     pub wanted: Option<Content>,
     /// What the keys resolve to. What does not exist yet has a made-up ARN.
@@ -114,6 +116,11 @@ pub async fn preview(
     Ok(previews.into_values().collect())
 }
 
+/// Whether `arn` stands in for a resource that the preview would create.
+pub fn is_made_up(arn: &str) -> bool {
+    arn.contains(":instance/") && Entry::id_in(arn).starts_with(NEW)
+}
+
 fn object(manifest: &Value) -> Option<Object> {
     let metadata = &manifest["metadata"];
     let id = ObjectId {
@@ -132,6 +139,7 @@ impl Preview {
         Self {
             id: object.id.clone(),
             live,
+            version: None,
             wanted: None,
             refs: BTreeMap::new(),
             steps: Vec::new(),
@@ -164,7 +172,7 @@ impl Engine {
     async fn observe_supposed(&self, object: &Object, since: Instant) -> Result<Observation> {
         let module = object.module().and_then(|id| self.world.get(&id));
         let seen = match module.as_ref().and_then(|module| module.status.arn.clone()) {
-            Some(arn) if Entry::id_in(&arn).starts_with(NEW) => Observation::default(),
+            Some(arn) if is_made_up(&arn) => Observation::default(),
             _ => self.observe(&self.connect, object, since).await?,
         };
         self.suppose_applied(object, seen.live.as_ref(), Status::default());
@@ -263,6 +271,8 @@ impl Engine {
             status,
             ..object.clone()
         };
+        let existing_versions: Vec<i64> =
+            seen.versions.iter().map(|version| version.number).collect();
         for _ in 0..MAX_STEPS {
             let decision = self.decide(&acting, &owner, &plan, &seen, &notes, &|_, _| {
                 Usage::Free { is_in_ring: false }
@@ -280,6 +290,10 @@ impl Engine {
                 Step::Release(_) => break,
             }
         }
+        preview.version = acting
+            .status
+            .version
+            .filter(|number| existing_versions.contains(number));
         self.suppose_applied(&supposed, seen.live.as_ref(), acting.status);
         if object.id.kind == Kind::Module {
             self.sightings
