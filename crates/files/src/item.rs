@@ -1,0 +1,123 @@
+//! One flow, module, version or alias, and where it was read.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use connectflow_crds::Manifest;
+use connectflow_flowdoc::FlowDoc;
+
+use crate::{Diagnostic, Severity, Source};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Manifest,
+    FlowDoc,
+    /// A resource of the flowascode provider, or a version or alias of hashicorp/awscc.
+    Hcl,
+    /// A resource of hashicorp/aws, whose content is JSON.
+    AwsResource,
+    /// A console export, or what the Connect API describes.
+    Console,
+}
+
+#[derive(Clone, Debug)]
+pub struct Item {
+    pub source: Arc<Source>,
+    pub format: Format,
+    /// With its status, if it had one.
+    pub manifest: Manifest,
+    /// For a flow or a module.
+    pub doc: Option<FlowDoc>,
+    pub(crate) places: Places,
+}
+
+/// Bytes of the source.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Places {
+    /// What stands for the whole item, such as its name.
+    pub head: Option<Range<usize>>,
+    /// The id of each action, in the document's order. May be empty.
+    pub actions: Vec<Range<usize>>,
+}
+
+impl Item {
+    /// An item that came from no file; `origin` is what diagnostics call it.
+    pub fn from_manifest(manifest: Manifest, origin: &str) -> Result<Self, Diagnostic> {
+        let doc = manifest.to_flowdoc();
+        Ok(Self {
+            source: Source::decode(origin, None, &[]),
+            format: Format::Manifest,
+            doc: doc.map_err(|error| Diagnostic::error(format!("{origin}: {error}")))?,
+            manifest,
+            places: Places::default(),
+        })
+    }
+
+    pub(crate) fn from_doc(
+        doc: FlowDoc,
+        format: Format,
+        source: &Arc<Source>,
+        places: Places,
+    ) -> Self {
+        Self {
+            source: Arc::clone(source),
+            format,
+            manifest: Manifest::from_flowdoc(&doc),
+            doc: Some(doc),
+            places,
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        self.manifest.name()
+    }
+
+    /// `flow`, `module`, `version` or `alias`.
+    pub fn noun(&self) -> &'static str {
+        match self.manifest {
+            Manifest::Flow(_) => "flow",
+            Manifest::Module(_) => "module",
+            Manifest::Version(_) => "version",
+            Manifest::Alias(_) => "alias",
+        }
+    }
+
+    pub fn lint_disabled(&self) -> &[String] {
+        self.manifest
+            .document()
+            .map_or(&[], |spec| &spec.lint.disable)
+    }
+
+    /// A diagnostic at one of its actions, or at the item as a whole.
+    pub fn diagnostic(
+        &self,
+        severity: Severity,
+        action: Option<&str>,
+        message: impl Into<String>,
+    ) -> Diagnostic {
+        let at_action = action.and_then(|id| {
+            let actions = &self.doc.as_ref()?.content.actions;
+            self.places
+                .actions
+                .get(actions.iter().position(|one| one.id == id)?)
+        });
+        let diagnostic = Diagnostic::new(severity, message).about(self.name(), action);
+        match at_action.or(self.places.head.as_ref()) {
+            Some(span) => diagnostic.at(&self.source, span.clone()),
+            None => diagnostic.in_file(&self.source),
+        }
+    }
+
+    pub fn error(&self, action: Option<&str>, message: impl Into<String>) -> Diagnostic {
+        self.diagnostic(Severity::Error, action, message)
+    }
+
+    pub fn warning(&self, action: Option<&str>, message: impl Into<String>) -> Diagnostic {
+        self.diagnostic(Severity::Warning, action, message)
+    }
+
+    /// One line that names the item, without an excerpt.
+    pub fn note(&self, message: impl std::fmt::Display) -> Diagnostic {
+        Diagnostic::note(format!("{} {}: {message}", self.noun(), self.name()))
+    }
+}

@@ -1,0 +1,22 @@
+//! Flows as files: one reader for every format, diagnostics, conversion and atomic output.
+//!
+//! Whatever was read becomes an [`Item`], which is a manifest. What only Terraform can say travels
+//! in an annotation, so every conversion goes through that one form.
+
+mod convert;
+mod diagnostic;
+mod item;
+mod lint;
+mod output;
+mod read;
+pub mod report;
+mod source;
+mod terraform;
+
+pub use convert::{ConvertOptions, Converted, Target, convert, refs_config_map};
+pub use diagnostic::{Details, Diagnostic, Problems, Severity, count};
+pub use item::{Format, Item};
+pub use lint::{accept_existing, check_hard_rules, lint};
+pub use output::Output;
+pub use read::{Inputs, REFS_CONFIG_MAP, ReadOptions, read, read_reference_map, read_sources};
+pub use source::{LineColumn, MAX_FILE_BYTES, Source};

@@ -1,0 +1,174 @@
+//! Writing a set of files: all of them or none, each replaced atomically.
+
+use std::collections::HashSet;
+use std::fs::{self, Permissions};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use tempfile::TempPath;
+
+use crate::{Diagnostic, Problems};
+
+/// Files to write. Nothing touches the disk before [`Output::commit`].
+#[derive(Default)]
+pub struct Output {
+    files: Vec<Planned>,
+}
+
+struct Planned {
+    path: PathBuf,
+    bytes: Vec<u8>,
+    replace: bool,
+}
+
+/// A file that is complete on disk, under a hidden name beside its target.
+struct Staged<'a> {
+    planned: &'a Planned,
+    target: PathBuf,
+    new: TempPath,
+    /// What it replaces, to put back if a later file fails.
+    old: Option<Vec<u8>>,
+}
+
+impl Output {
+    /// Creates the file, or replaces it.
+    pub fn add(&mut self, path: impl Into<PathBuf>, bytes: impl Into<Vec<u8>>) {
+        self.plan(path.into(), bytes.into(), true);
+    }
+
+    /// Creates the file. One that exists with other content stops the commit.
+    pub fn add_new(&mut self, path: impl Into<PathBuf>, bytes: impl Into<Vec<u8>>) {
+        self.plan(path.into(), bytes.into(), false);
+    }
+
+    fn plan(&mut self, path: PathBuf, bytes: Vec<u8>, replace: bool) {
+        self.files.push(Planned {
+            path,
+            bytes,
+            replace,
+        });
+    }
+
+    /// Writes the files, and returns the paths of those that changed.
+    pub fn commit(self) -> Result<Vec<PathBuf>, Problems> {
+        self.refuse_repeated_paths()?;
+        let mut created = Vec::new();
+        let result = self.create_directories(&mut created).and_then(|()| {
+            let staged: Vec<_> = match self.files.as_slice() {
+                [one] => vec![one.stage()],
+                many => many.par_iter().map(Planned::stage).collect(),
+            };
+            publish(Problems::gather(staged)?.into_iter().flatten())
+        });
+        if result.is_err() {
+            for directory in created.iter().rev() {
+                // Only an empty directory goes, and the first failure is the one to report.
+                let _ = fs::remove_dir(directory);
+            }
+        }
+        result
+    }
+
+    fn refuse_repeated_paths(&self) -> Result<(), Problems> {
+        let mut seen = HashSet::new();
+        let repeated = self.files.iter().filter(|file| !seen.insert(&file.path));
+        let problems = repeated.map(|file| file.problem(&"two inputs would both be written there"));
+        problems.collect::<Problems>().or(())
+    }
+
+    fn create_directories(&self, created: &mut Vec<PathBuf>) -> Result<(), Problems> {
+        let parents: HashSet<&Path> = self.files.iter().map(|file| parent(&file.path)).collect();
+        for directory in parents {
+            let is_missing = |path: &&Path| !path.as_os_str().is_empty() && !path.exists();
+            let missing: Vec<&Path> = directory.ancestors().take_while(is_missing).collect();
+            created.extend(missing.into_iter().rev().map(Path::to_owned));
+            fs::create_dir_all(directory).map_err(|error| {
+                let name = directory.display();
+                Diagnostic::error(format!("cannot create the directory {name}: {error}")).code("io")
+            })?;
+        }
+        Ok(())
+    }
+}
+
+impl Planned {
+    /// Nothing, if the file already holds these bytes.
+    fn stage(&self) -> Result<Option<Staged<'_>>, Diagnostic> {
+        // A symbolic link stays one: what it points at is replaced.
+        let (target, old) = match fs::canonicalize(&self.path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => (self.path.clone(), None),
+            Err(error) => return Err(self.problem(&error)),
+            Ok(target) if !target.is_file() => return Err(self.problem(&"it is not a file")),
+            Ok(target) => {
+                let old = fs::read(&target).map_err(|error| self.problem(&error))?;
+                (target, Some(old))
+            }
+        };
+        match &old {
+            Some(old) if *old == self.bytes => return Ok(None),
+            Some(_) if !self.replace => {
+                let problem = self.problem(&"it exists, with other content");
+                return Err(problem.help("move it away, or choose another directory"));
+            }
+            _ => {}
+        }
+        let new = write_beside(&target, &self.bytes).map_err(|error| self.problem(&error))?;
+        Ok(Some(Staged {
+            planned: self,
+            target,
+            new,
+            old,
+        }))
+    }
+
+    fn problem(&self, cause: &dyn std::fmt::Display) -> Diagnostic {
+        Diagnostic::error(format!("cannot write {}: {cause}", self.path.display())).code("io")
+    }
+}
+
+fn parent(path: &Path) -> &Path {
+    let parent = path.parent().filter(|path| !path.as_os_str().is_empty());
+    parent.unwrap_or(Path::new("."))
+}
+
+fn write_beside(target: &Path, bytes: &[u8]) -> io::Result<TempPath> {
+    let kept: Option<Permissions> = fs::metadata(target).ok().map(|old| old.permissions());
+    let mut file = tempfile::Builder::new()
+        .prefix(".connectflow-")
+        .make_in(parent(target), |path| fs::File::create_new(path))?;
+    if let Some(permissions) = &kept {
+        file.as_file().set_permissions(permissions.clone())?;
+    }
+    file.write_all(bytes)?;
+    // Only a replacement can lose anything to a power cut, and syncing is slow.
+    if kept.is_some() {
+        file.as_file().sync_data()?;
+    }
+    Ok(file.into_temp_path())
+}
+
+fn publish<'a>(staged: impl Iterator<Item = Staged<'a>>) -> Result<Vec<PathBuf>, Problems> {
+    let mut done: Vec<(&Planned, PathBuf, Option<Vec<u8>>)> = Vec::new();
+    for file in staged {
+        if let Err(failure) = file.new.persist(&file.target) {
+            let mut problems = Problems::from(file.planned.problem(&failure.error));
+            for (planned, target, old) in done {
+                let undone = restore(&target, old).map_err(|error| {
+                    planned.problem(&format!("its earlier state was not restored: {error}"))
+                });
+                problems.keep(undone);
+            }
+            return Err(problems);
+        }
+        done.push((file.planned, file.target, file.old));
+    }
+    Ok(done.iter().map(|(file, ..)| file.path.clone()).collect())
+}
+
+fn restore(target: &Path, old: Option<Vec<u8>>) -> io::Result<()> {
+    match old {
+        Some(bytes) => Ok(write_beside(target, &bytes)?.persist(target)?),
+        None => fs::remove_file(target),
+    }
+}

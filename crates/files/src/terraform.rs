@@ -1,0 +1,178 @@
+//! Manifests as Terraform's objects, and back.
+
+use std::sync::Arc;
+
+use connectflow_crds::{
+    ContactFlowModuleAlias, ContactFlowModuleAliasSpec, ContactFlowModuleVersion,
+    ContactFlowModuleVersionSpec, Manifest, ObjectRef, RefBinding, State,
+};
+use connectflow_hcl::{
+    ANNOTATION, Alias, AliasTarget, Binding, Flow, Found, Object, Sidecar, Target, Version,
+};
+
+use crate::item::Places;
+use crate::{Diagnostic, Format, Item, Source};
+
+const ARCHIVED: &str = "ARCHIVED";
+
+impl Item {
+    pub(crate) fn from_terraform(found: Found, source: &Arc<Source>) -> Self {
+        let mut places = Places {
+            head: Some(found.span),
+            actions: Vec::new(),
+        };
+        let (manifest, doc, sidecar) = match found.object {
+            Object::Flow(flow) => {
+                let ids = flow.doc.content.actions.iter().map(|action| &action.id);
+                places.actions = ids
+                    .filter_map(|id| found.action_spans.get(id).cloned())
+                    .collect();
+                (flow_manifest(&flow), Some(flow.doc), flow.sidecar)
+            }
+            Object::Version(version) => (version_manifest(&version), None, version.sidecar),
+            Object::Alias(alias) => (alias_manifest(&alias), None, alias.sidecar),
+        };
+        let mut item = Self {
+            source: Arc::clone(source),
+            format: match (&doc, sidecar.origin()) {
+                (Some(_), Target::Tf) => Format::AwsResource,
+                _ => Format::Hcl,
+            },
+            manifest,
+            doc,
+            places,
+        };
+        if let Some(value) = sidecar.to_annotation() {
+            let annotations = item
+                .manifest
+                .metadata_mut()
+                .annotations
+                .get_or_insert_default();
+            annotations.insert(ANNOTATION.to_owned(), value);
+        }
+        item
+    }
+
+    /// What a Terraform resource for this carries beside its document.
+    pub fn sidecar(&self) -> Result<Sidecar, Diagnostic> {
+        let annotations = self.manifest.metadata().annotations.as_ref();
+        let mut sidecar = match annotations.and_then(|all| all.get(ANNOTATION)) {
+            Some(value) => Sidecar::from_annotation(value).map_err(|error| {
+                self.error(
+                    None,
+                    format!("the annotation {ANNOTATION} cannot be read: {error}"),
+                )
+            })?,
+            None => Sidecar::default(),
+        };
+        if let Some(spec) = self.manifest.document() {
+            sidecar.tags.clone_from(&spec.tags);
+            sidecar.lint.clone_from(&spec.lint.disable);
+            if spec.state == State::Archived {
+                sidecar.state = Some(ARCHIVED.to_owned());
+            }
+        }
+        if matches!(&self.manifest, Manifest::Module(module) if module.spec.external_invocation_enabled)
+        {
+            sidecar.external_invocation_enabled = Some(true);
+        }
+        Ok(sidecar)
+    }
+
+    /// Refuses a draft, which Terraform would put in front of callers.
+    pub fn to_terraform(&self) -> Result<Object, Diagnostic> {
+        let (name, sidecar) = (self.name().to_owned(), self.sidecar()?);
+        Ok(match (&self.manifest, &self.doc) {
+            (Manifest::Flow(flow), _) if !flow.spec.publish => {
+                let message = format!("flow {name} is a draft, and Terraform would publish it");
+                return Err(self
+                    .error(None, message)
+                    .help("leave it out, or remove `publish: false`"));
+            }
+            (Manifest::Version(version), _) => Object::Version(Version {
+                name,
+                module: version.spec.module_ref.name.clone(),
+                description: version.spec.description.clone(),
+                sidecar,
+            }),
+            (Manifest::Alias(ContactFlowModuleAlias { spec, .. }), _) => Object::Alias(Alias {
+                name,
+                module: spec.module_ref.name.clone(),
+                alias_name: spec.alias_name.clone(),
+                description: spec.description.clone(),
+                target: match &spec.version_ref {
+                    Some(version) => AliasTarget::Version(version.name.clone()),
+                    None => AliasTarget::Number(spec.version.unwrap_or_default().unsigned_abs()),
+                },
+                sidecar,
+            }),
+            (manifest, Some(doc)) => {
+                let refs = manifest.document().into_iter().flat_map(|spec| &spec.refs);
+                let bindings = refs.map(|(key, binding)| match binding.clone() {
+                    RefBinding::Name(name) => (key.clone(), Binding::Name(name)),
+                    RefBinding::Value(value) => (key.clone(), Binding::Value(value)),
+                });
+                Object::Flow(Flow {
+                    doc: doc.clone(),
+                    sidecar,
+                    bindings: bindings.collect(),
+                })
+            }
+            (_, None) => return Err(self.error(None, format!("{name} has no actions"))),
+        })
+    }
+}
+
+fn flow_manifest(flow: &Flow) -> Manifest {
+    let Flow {
+        doc,
+        sidecar,
+        bindings,
+    } = flow;
+    let mut manifest = Manifest::from_flowdoc(doc);
+    if let Some(spec) = manifest.document_mut() {
+        spec.tags.clone_from(&sidecar.tags);
+        spec.lint.disable.clone_from(&sidecar.lint);
+        if sidecar.state.as_deref() == Some(ARCHIVED) {
+            spec.state = State::Archived;
+        }
+        spec.refs
+            .extend(bindings.iter().map(|(key, binding)| match binding.clone() {
+                Binding::Name(name) => (key.clone(), RefBinding::Name(name)),
+                Binding::Value(value) => (key.clone(), RefBinding::Value(value)),
+            }));
+    }
+    if let Manifest::Module(module) = &mut manifest {
+        module.spec.external_invocation_enabled = sidecar.external_invocation_enabled == Some(true);
+    }
+    manifest
+}
+
+fn object_ref(name: &str) -> ObjectRef {
+    ObjectRef {
+        name: name.to_owned(),
+    }
+}
+
+fn version_manifest(version: &Version) -> Manifest {
+    let spec = ContactFlowModuleVersionSpec {
+        module_ref: object_ref(&version.module),
+        description: version.description.clone(),
+        ..Default::default()
+    };
+    Manifest::Version(ContactFlowModuleVersion::new(&version.name, spec))
+}
+
+fn alias_manifest(alias: &Alias) -> Manifest {
+    let mut spec = ContactFlowModuleAliasSpec {
+        module_ref: object_ref(&alias.module),
+        alias_name: alias.alias_name.clone(),
+        description: alias.description.clone(),
+        ..Default::default()
+    };
+    match &alias.target {
+        AliasTarget::Version(name) => spec.version_ref = Some(object_ref(name)),
+        AliasTarget::Number(number) => spec.version = i64::try_from(*number).ok(),
+    }
+    Manifest::Alias(ContactFlowModuleAlias::new(&alias.name, spec))
+}
