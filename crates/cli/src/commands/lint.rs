@@ -1,8 +1,65 @@
-use crate::Outcome;
+//! `connectflow lint`.
+
+use connectflow_files::{Severity, count, report};
+
+use crate::input::Input;
+use crate::{Outcome, print};
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    #[command(flatten)]
+    input: Input,
 
-pub fn run(_args: Args) -> anyhow::Result<Outcome> {
-    anyhow::bail!("`lint` is not built yet")
+    /// How to print the findings
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
+
+    /// Exit with 1 on warnings too
+    #[arg(long)]
+    strict: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    /// Annotations for GitHub Actions
+    Github,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+}
+
+pub fn run(args: Args) -> anyhow::Result<Outcome> {
+    let inputs = args.input.read_leniently(&args.input.options());
+    let all_read = inputs.unreadable.is_empty();
+    let findings = connectflow_files::lint(&inputs.items);
+    let mut all = [inputs.unreadable, inputs.invalid, inputs.warnings, findings].concat();
+    all.sort_by(|a, b| {
+        let start = |one: &connectflow_files::Diagnostic| one.span.as_ref().map(|span| span.start);
+        (a.file(), start(a)).cmp(&(b.file(), start(b)))
+    });
+
+    print::stdout(&match args.format {
+        Format::Text => report::text(&all, print::stdout_has_color()),
+        Format::Json => report::json(&all),
+        Format::Github => report::github(&all),
+        Format::Sarif => report::sarif(&all),
+    })?;
+    let errors = all
+        .iter()
+        .filter(|one| one.severity == Severity::Error)
+        .count();
+    let warnings = all.len() - errors;
+    print::status(format!(
+        "Checked {}: {}, {}",
+        count(inputs.items.len(), "object"),
+        count(errors, "error"),
+        count(warnings, "warning")
+    ));
+    crate::abandon(inputs.items);
+    Ok(match all_read {
+        false => Outcome::Failed,
+        true if errors > 0 || (args.strict && warnings > 0) => Outcome::Found,
+        true => Outcome::Clean,
+    })
 }

@@ -1,0 +1,138 @@
+//! The inputs as a set to emit, with what their status or the instance says about them.
+
+use std::collections::BTreeMap;
+
+use connectflow_connect::InstanceArn;
+use connectflow_crds::Manifest;
+use connectflow_engine::{Preview, Reason, is_made_up};
+use connectflow_files::{Diagnostic, Format, Inputs, Item, Problems, Target};
+use connectflow_flowdoc::RefKey;
+use connectflow_hcl::{Binding, Object, Set, SetAlias, SetFlow, SetVersion};
+
+/// What an object is in Connect.
+#[derive(Default)]
+struct Known {
+    arn: Option<String>,
+    version: Option<i64>,
+    refs: BTreeMap<RefKey, String>,
+}
+
+impl Known {
+    fn from_status(item: &Item) -> Self {
+        let Some(status) = item.manifest.status() else {
+            return Self::default();
+        };
+        let refs = status.refs.iter();
+        Self {
+            arn: status.arn.clone(),
+            version: status.version,
+            refs: refs
+                .filter_map(|(key, value)| Some((key.parse().ok()?, value.clone())))
+                .collect(),
+        }
+    }
+
+    fn from_preview(item: &Item, mut preview: Preview) -> Result<Self, Diagnostic> {
+        // What could not be read must not be taken for missing: Terraform would create it again.
+        if matches!(
+            preview.verdict.reason,
+            Reason::ProgressingWithRetry | Reason::AccessDenied
+        ) {
+            return Err(item.error(None, preview.verdict.message));
+        }
+        preview.refs.retain(|_, value| !is_made_up(value));
+        Ok(Self {
+            arn: preview.live.map(|live| live.arn),
+            version: preview.version,
+            refs: preview.refs,
+        })
+    }
+}
+
+pub fn build(
+    inputs: &Inputs,
+    instance: Option<&InstanceArn>,
+    import: bool,
+    remarks: &mut Vec<Diagnostic>,
+) -> anyhow::Result<Set> {
+    let items = &inputs.items;
+    let refs = inputs.refs()?;
+    let objects = Problems::gather(items.iter().map(Item::to_terraform))?;
+    let known = match instance {
+        Some(instance) => {
+            let previews = crate::live::preview(inputs, instance)?;
+            Problems::gather(
+                items
+                    .iter()
+                    .zip(previews)
+                    .map(|(item, preview)| Known::from_preview(item, preview)),
+            )?
+        }
+        None => items.iter().map(Known::from_status).collect(),
+    };
+    if !import && known.iter().any(|known| known.arn.is_some()) {
+        let message =
+            "these flows exist in Connect; unless Terraform has them already, add --import";
+        remarks.push(Diagnostic::note(message));
+    }
+
+    let mut set = Set::default();
+    for ((item, object), known) in items.iter().zip(objects).zip(known) {
+        if import && instance.is_none() {
+            remarks.extend(status_remark(item, &known));
+        }
+        let mut lost = item.lost_in(Target::Hcl);
+        lost.retain(|field| *field == "ioSchema");
+        remarks.extend(item.loss_note("Terraform", &lost));
+        match object {
+            Object::Flow(mut flow) => {
+                // As in the controller, the ConfigMap comes before the object's own bindings.
+                let bound = flow.doc.references().into_keys().filter_map(|key| {
+                    let value = refs.get(&key)?.clone();
+                    Some((key, Binding::Value(value)))
+                });
+                flow.bindings.extend(bound);
+                set.flows.push(SetFlow {
+                    flow,
+                    console_spelling: known.arn.is_some()
+                        || !matches!(item.format, Format::FlowDoc | Format::Hcl),
+                    arn: known.arn,
+                    resolved: known.refs,
+                });
+            }
+            Object::Version(version) => set.versions.push(SetVersion {
+                version,
+                pinned_to: match &item.manifest {
+                    Manifest::Version(version) => version.spec.document_sha256.clone(),
+                    _ => None,
+                },
+                number: known.version.map(i64::unsigned_abs),
+            }),
+            Object::Alias(alias) => set.aliases.push(SetAlias {
+                alias,
+                arn: known.arn,
+            }),
+        }
+    }
+    Ok(set)
+}
+
+fn status_remark(item: &Item, known: &Known) -> Option<Diagnostic> {
+    let subject = format!("{} {}", item.noun(), item.name());
+    if known.arn.is_none() && known.version.is_none() {
+        let help = "pipe in `kubectl get connectflow -o yaml` once it is Ready, or pass --instance";
+        return Some(
+            item.error(None, format!("{subject} has no id to import"))
+                .help(help),
+        );
+    }
+    let status = item.manifest.status()?;
+    let is_live =
+        status.document_sha256 == Some(item.doc.as_ref()?.sha256()) && status.drift.is_empty();
+    (!is_live).then(|| {
+        item.warning(
+            None,
+            format!("{subject} differs from what is in Connect, which Terraform will overwrite"),
+        )
+    })
+}
