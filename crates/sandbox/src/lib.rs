@@ -164,7 +164,7 @@ impl Sandbox {
             }
             anyhow::Ok(())
         };
-        let all = futures::future::try_join_all(definitions.iter().map(|crd| install(crd)));
+        let all = futures::future::try_join_all(definitions.iter().map(install));
         tokio::time::timeout(START_TIMEOUT, all)
             .await
             .context("the CRDs were not established")??;

@@ -1,0 +1,108 @@
+//! Stands in for the kubelet: turns the chart's Deployment into a local command line.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Mutex;
+
+use k8s_openapi::api::authentication::v1::TokenRequest;
+use k8s_openapi::api::core::v1::ServiceAccount;
+use kube::api::{Api, PostParams};
+use serde_json::Value;
+
+use crate::Namespace;
+use crate::support::{block_on, documents, run};
+
+/// Stand-ins in a rendering, so that Helm runs once for many tests.
+const NAMESPACE: &str = "e2e-namespace";
+const INSTANCE: &str = "arn:aws:connect:e2e-region:000000000000:instance/e2e";
+
+/// What a pod of one release of the chart is given.
+#[derive(Clone)]
+pub struct Release {
+    pub(crate) namespace: Namespace,
+    /// It holds a token of the pod's ServiceAccount.
+    pub kubeconfig: PathBuf,
+    pub args: Vec<String>,
+    pub(crate) env: Vec<Value>,
+}
+
+impl Release {
+    /// Applies the ServiceAccount and RBAC of a release `connectflow` that watches its own
+    /// namespace and the namespaces `<own>-<suffix>`.
+    pub fn render(namespace: &Namespace, instance: &str, suffixes: &[String]) -> Self {
+        static RENDERINGS: Mutex<BTreeMap<Vec<String>, String>> = Mutex::new(BTreeMap::new());
+        let render = || {
+            let others: String = suffixes
+                .iter()
+                .map(|s| format!(",{NAMESPACE}-{s}"))
+                .collect();
+            run(namespace
+                .cluster
+                .helm()
+                .args([
+                    "template",
+                    "connectflow",
+                    "charts/connectflow",
+                    "--namespace",
+                    NAMESPACE,
+                ])
+                .arg(format!(
+                    "--set=instance={INSTANCE},watch.namespaces={{{NAMESPACE}{others}}}"
+                )))
+        };
+        let yaml = RENDERINGS
+            .lock()
+            .unwrap()
+            .entry(suffixes.to_vec())
+            .or_insert_with(render)
+            .replace(NAMESPACE, namespace.name())
+            .replace(INSTANCE, instance)
+            .replace("e2e-region", instance.split(':').nth(3).unwrap());
+
+        let mut deployment = Value::Null;
+        for object in documents(&yaml) {
+            match object["kind"].as_str() {
+                Some("Deployment") => deployment = object,
+                Some("Service") | None => {}
+                Some(_) => namespace.cluster.put(&object),
+            }
+        }
+        Self::of(namespace, &deployment)
+    }
+
+    /// The release that this Deployment, in this namespace, belongs to.
+    pub fn of(namespace: &Namespace, deployment: &Value) -> Self {
+        let pod = &deployment["spec"]["template"]["spec"];
+        let cluster = &namespace.cluster;
+        let accounts = Api::<ServiceAccount>::namespaced(cluster.client.clone(), namespace.name());
+        let account = pod["serviceAccountName"].as_str().unwrap();
+        let (params, request) = (PostParams::default(), TokenRequest::default());
+        let reply = block_on(accounts.create_token_request(account, &params, &request)).unwrap();
+        let token = serde_json::json!(reply)["status"]["token"].take();
+
+        let kubeconfig = cluster.scratch("kubeconfig");
+        cluster
+            .sandbox
+            .write_kubeconfig(&kubeconfig, namespace.name(), Some(token.as_str().unwrap()))
+            .unwrap();
+        let container = &pod["containers"][0];
+        Self {
+            namespace: namespace.clone(),
+            kubeconfig,
+            args: serde_json::from_value(container["args"].clone()).unwrap(),
+            env: serde_json::from_value(container["env"].clone()).unwrap(),
+        }
+    }
+
+    /// Adds arguments, each in place of the `--flag=value` of its name.
+    pub fn override_args(&mut self, args: impl IntoIterator<Item: AsRef<str>>) {
+        let args: Vec<String> = args
+            .into_iter()
+            .map(|arg| arg.as_ref().to_owned())
+            .collect();
+        let same_flag = |a: &str, b: &str| a.split('=').next() == b.split('=').next();
+        self.args
+            .retain(|old| !args.iter().any(|new| same_flag(old, new)));
+        self.args.extend(args);
+    }
+}
