@@ -11,6 +11,7 @@ mod preflight;
 mod process;
 mod revisions;
 mod watch;
+pub mod webhook;
 
 use std::sync::Arc;
 
@@ -72,10 +73,12 @@ pub async fn run(
             };
             term.serve(shutdown.child_token()).await;
         }
+        Ok(())
     };
-    leading.await;
+    let admitting = webhook::serve(options.webhook, kube.clone(), shutdown.clone());
+    let outcome = tokio::try_join!(leading, admitting);
     leadership.resign().await;
-    Ok(())
+    outcome.map(drop)
 }
 
 /// One spell as the leader. Each starts from nothing, as another may have led in between.

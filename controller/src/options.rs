@@ -60,6 +60,9 @@ pub struct Options {
 
     #[command(flatten)]
     pub leader: crate::leader::Options,
+
+    #[command(flatten)]
+    pub webhook: crate::webhook::Options,
 }
 
 /// How fast Connect may be called.
