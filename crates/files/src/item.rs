@@ -1,7 +1,8 @@
 //! One flow, module, version or alias, and where it was read.
 
+use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use connectflow_crds::Manifest;
 use connectflow_flowdoc::FlowDoc;
@@ -38,6 +39,25 @@ pub(crate) struct Places {
     pub head: Option<Range<usize>>,
     /// The id of each action, in the document's order. May be empty.
     pub actions: Vec<Range<usize>>,
+    by_id: OnceLock<HashMap<String, Range<usize>>>,
+}
+
+impl Places {
+    pub fn new(head: Range<usize>, actions: Vec<Range<usize>>) -> Self {
+        Self {
+            head: Some(head),
+            actions,
+            by_id: OnceLock::new(),
+        }
+    }
+
+    fn action(&self, doc: &FlowDoc, id: &str) -> Option<&Range<usize>> {
+        let by_id = self.by_id.get_or_init(|| {
+            let ids = doc.content.actions.iter().map(|action| action.id.clone());
+            ids.zip(self.actions.iter().cloned()).collect()
+        });
+        by_id.get(id)
+    }
 }
 
 impl Item {
@@ -95,12 +115,7 @@ impl Item {
         action: Option<&str>,
         message: impl Into<String>,
     ) -> Diagnostic {
-        let at_action = action.and_then(|id| {
-            let actions = &self.doc.as_ref()?.content.actions;
-            self.places
-                .actions
-                .get(actions.iter().position(|one| one.id == id)?)
-        });
+        let at_action = action.and_then(|id| self.places.action(self.doc.as_ref()?, id));
         let diagnostic = Diagnostic::new(severity, message).about(self.name(), action);
         match at_action.or(self.places.head.as_ref()) {
             Some(span) => diagnostic.at(&self.source, span.clone()),

@@ -17,10 +17,7 @@ const ARCHIVED: &str = "ARCHIVED";
 
 impl Item {
     pub(crate) fn from_terraform(found: Found, source: &Arc<Source>) -> Self {
-        let mut places = Places {
-            head: Some(found.span),
-            actions: Vec::new(),
-        };
+        let mut places = Places::new(found.span, Vec::new());
         let (manifest, doc, sidecar) = match found.object {
             Object::Flow(flow) => {
                 let ids = flow.doc.content.actions.iter().map(|action| &action.id);

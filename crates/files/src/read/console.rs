@@ -105,10 +105,10 @@ fn export(source: &Arc<Source>, content: Value, spot: Spot) -> Export {
         content,
         envelope: Value::Null,
         connect_type: None,
-        places: Places {
-            head: Some(spot.at(&["StartAction"]).span()),
-            actions: spot.at(&["Actions"]).spans_of("Identifier"),
-        },
+        places: Places::new(
+            spot.at(&["StartAction"]).span(),
+            spot.at(&["Actions"]).spans_of("Identifier"),
+        ),
         span: matches!(
             spot,
             Spot::Json {
@@ -147,9 +147,20 @@ pub fn import_all(inputs: &mut Inputs, options: &ReadOptions) {
         .map(|doc| (doc.connect_type.kind(), doc.name.clone()))
         .collect();
     let mut imports = Vec::new();
-    for export in std::mem::take(&mut inputs.exports) {
+    let exports = std::mem::take(&mut inputs.exports);
+    // Among many, it is meant for those that do not say.
+    let meant = options.flow_type.filter(|_| exports.len() == 1);
+    for export in exports {
         match importer.import(&export.content, &export.options(options)) {
             Ok(mut imported) => {
+                let own = imported.doc.connect_type;
+                if meant.is_some_and(|meant| meant != own) {
+                    let message =
+                        format!("this export says that it is a {own}, so --type is not used");
+                    inputs
+                        .warnings
+                        .push(Diagnostic::warning(message).in_file(&export.source));
+                }
                 inputs
                     .warnings
                     .extend(export.make_name_distinct(&mut imported, &mut taken));

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use connectflow_crds::{GROUP, Manifest, SpecError, yaml};
+use connectflow_crds::{GROUP, Manifest, Path, SpecError, yaml};
 use connectflow_flowdoc::{FlowDoc, RefKey};
 use rayon::prelude::*;
 use serde_json::Value;
@@ -62,6 +62,14 @@ pub fn read(candidate: &Candidate) -> Inputs {
 fn has_sign(text: &str) -> bool {
     let text = text.replace('\0', "");
     SIGNS.iter().any(|sign| text.contains(sign))
+}
+
+fn is_terraform_json(value: &Value) -> bool {
+    let mut types = value["resource"]
+        .as_object()
+        .into_iter()
+        .flat_map(|all| all.keys());
+    types.any(|name| name.contains("_contact_flow"))
 }
 
 pub struct Reader<'a> {
@@ -176,6 +184,9 @@ impl<'a> Reader<'a> {
         };
         if value.get("flowdoc").is_some() {
             self.flowdoc(value, spot);
+        } else if is_terraform_json(&value) {
+            let message = "flows in Terraform's JSON syntax are not read; use `connectflow export`";
+            self.refuse("NEEDS_TERRAFORM", spot.at(&["resource"]), message);
         } else if is_ours {
             self.manifest(value, spot);
         } else if kind == Some("ConfigMap") && value["metadata"]["name"] == REFS_CONFIG_MAP {
@@ -196,10 +207,10 @@ impl<'a> Reader<'a> {
     fn flowdoc(&mut self, value: Value, spot: Spot) {
         match FlowDoc::from_value(value) {
             Ok(doc) => {
-                let places = Places {
-                    head: Some(spot.at(&["name"]).span()),
-                    actions: spot.at(&["content", "Actions"]).spans_of("Identifier"),
-                };
+                let places = Places::new(
+                    spot.at(&["name"]).span(),
+                    spot.at(&["content", "Actions"]).spans_of("Identifier"),
+                );
                 self.inputs
                     .items
                     .push(Item::from_doc(doc, Format::FlowDoc, self.source, places));
@@ -217,11 +228,21 @@ impl<'a> Reader<'a> {
             .as_str()
             .unwrap_or_default()
             .to_owned();
+        let actions = spot.at(&["spec", "actions"]).items();
         let place = |error: SpecError| {
+            // From its action, so that JSON is not searched from the top for each error.
+            let nearest = match error
+                .path
+                .action_index()
+                .and_then(|index| actions.get(index))
+            {
+                Some(action) => action.nearest(&Path(error.path.0[3..].to_vec())),
+                None => spot.nearest(&error.path),
+            };
             Diagnostic::error(error.to_string())
                 .code("invalid-manifest")
                 .about(&name, error.action.as_deref())
-                .at(self.source, spot.nearest(&error.path).span())
+                .at(self.source, nearest.span())
         };
         let (manifest, mut faults) = Manifest::read(value);
         let read = manifest.and_then(|manifest| match manifest.to_flowdoc() {
@@ -254,10 +275,10 @@ impl<'a> Reader<'a> {
             format: Format::Manifest,
             manifest,
             doc,
-            places: Places {
-                head: Some(spot.at(&["metadata", "name"]).span()),
-                actions: spot.at(&["spec", "actions"]).spans_of("id"),
-            },
+            places: Places::new(
+                spot.at(&["metadata", "name"]).span(),
+                spot.at(&["spec", "actions"]).spans_of("id"),
+            ),
         });
     }
 

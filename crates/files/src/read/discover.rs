@@ -87,7 +87,7 @@ fn is_set_aside(entry: &DirEntry) -> bool {
 fn may_hold_flows(path: &Path) -> bool {
     const HEAD_BYTES: u64 = 1024;
     let extension = extension(path);
-    if matches!(&*extension, "yaml" | "yml" | "json" | "tf") {
+    if matches!(&*extension, "yaml" | "yml" | "json" | "tf" | "tofu") {
         return true;
     }
     let mut head = Vec::new();

@@ -8,11 +8,11 @@ mod json;
 mod spot;
 mod terraform;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use connectflow_flowdoc::{ConnectType, RefKey};
+use connectflow_flowdoc::{ConnectType, FlowDoc, RefKey};
 use connectflow_hcl::AddressMap;
 use rayon::prelude::*;
 
@@ -114,6 +114,7 @@ fn read_candidates(candidates: &[Candidate], options: &ReadOptions) -> Inputs {
         .collect();
     parts.into_iter().for_each(|part| inputs.absorb(part));
     console::import_all(&mut inputs, options);
+    pair_companions(&mut inputs);
 
     let numbered = candidates.iter().enumerate();
     let order: BTreeMap<_, _> = numbered
@@ -127,6 +128,40 @@ fn read_candidates(candidates: &[Candidate], options: &ReadOptions) -> Inputs {
         .unreadable
         .sort_by_cached_key(|problem| problem.source.as_ref().and_then(position));
     inputs
+}
+
+/// flow-as-code keeps a flow twice, as `NAME.flowdoc.json` and `NAME.flow.tf`. The second holds
+/// more, and stands for both.
+fn pair_companions(inputs: &mut Inputs) {
+    let stem = |item: &Item, suffix: &str| item.source.name.strip_suffix(suffix).map(str::to_owned);
+    let hash = |item: &Item| item.doc.as_ref().map(FlowDoc::sha256);
+    let stems: HashSet<String> = inputs
+        .items
+        .iter()
+        .filter_map(|item| stem(item, ".flowdoc.json"))
+        .collect();
+    let companions: HashMap<String, _> = (inputs.items.iter())
+        .filter_map(|item| {
+            Some((
+                stem(item, ".flow.tf").filter(|stem| stems.contains(stem))?,
+                hash(item),
+            ))
+        })
+        .collect();
+    inputs.items.retain(|item| {
+        let Some((stem, other)) =
+            stem(item, ".flowdoc.json").and_then(|stem| companions.get_key_value(&stem))
+        else {
+            return true;
+        };
+        if *other != hash(item) {
+            let problem = item.error(None, format!("this document and {stem}.flow.tf differ"));
+            inputs
+                .unreadable
+                .push(problem.help("convert the newer one into the other, or name only that one"));
+        }
+        false
+    });
 }
 
 /// A JSON object from references to text, as `--address-map` and `--resources` take.

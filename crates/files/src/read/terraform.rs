@@ -14,7 +14,7 @@ use crate::{Diagnostic, Item, Severity, Source};
 
 pub fn is_hcl(candidate: &Candidate) -> bool {
     match &*candidate.source.extension() {
-        "tf" => true,
+        "tf" | "tofu" => true,
         "yaml" | "yml" | "json" => false,
         _ => has_resource(&candidate.source.text),
     }

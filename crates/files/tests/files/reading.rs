@@ -263,3 +263,50 @@ fn a_file_of_one_long_line_shows_the_right_column_and_a_short_excerpt() {
     );
     assert!(shown.len() < 500);
 }
+
+#[test]
+fn a_document_and_its_companion_are_one_flow_if_they_agree() {
+    let pair = |manifest: &str| {
+        let files = [
+            written(read("a.yaml", MANIFEST), Target::FlowDoc),
+            written(read("a.yaml", manifest), Target::Hcl),
+        ];
+        let sources =
+            files.map(|(name, text)| Source::decode(&name, Some(name.as_ref()), text.as_bytes()));
+        connectflow_files::read_sources(&sources, &ReadOptions::default())
+    };
+    let items = pair(MANIFEST).complete().unwrap().items;
+    assert_eq!(
+        items.iter().map(|item| item.format).collect::<Vec<_>>(),
+        [Format::Hcl]
+    );
+    assert!(
+        problems(pair(&MANIFEST.replace("Thanks", "Ta")))[0]
+            .contains("appointment-line.flow.tf differ")
+    );
+}
+
+#[test]
+fn flows_in_terraform_json_are_not_passed_over() {
+    let root = json!({"resource": {"aws_connect_contact_flow": {"a": {}}}});
+    assert_refused("cdk.tf.json", root.to_string(), &["connectflow export"]);
+}
+
+#[test]
+fn a_key_that_kubectl_would_misread_is_refused() {
+    assert_refused(
+        "a.yaml",
+        MANIFEST.replace("team: cx", "on: cx"),
+        &["a.yaml:12:5"],
+    );
+}
+
+#[test]
+fn a_type_that_an_export_contradicts_gets_a_warning() {
+    let inputs = read("a.json", EXPORT.replace("contactFlow", "customerQueue"));
+    assert!(
+        inputs.warnings[0]
+            .message
+            .contains("CUSTOMER_QUEUE, so --type is not used")
+    );
+}
