@@ -99,7 +99,7 @@ async fn review(
     State(client): State<Client>,
     Json(review): Json<AdmissionReview<DynamicObject>>,
 ) -> Result<Json<AdmissionReview<DynamicObject>>, StatusCode> {
-    let request = review.request.ok_or(StatusCode::BAD_REQUEST)?;
+    let request: AdmissionRequest<_> = review.try_into().map_err(|_| StatusCode::BAD_REQUEST)?;
     let response = AdmissionResponse::from(&request);
     let response = match changed_document(&request) {
         Ok(None) => response,
