@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use connectflow_crds::{Manifest, Policies, State, yaml};
-use connectflow_flowdoc::{ConnectType, RefKey, RefType};
+use connectflow_flowdoc::{ConnectType, RefKey, RefType, identifier_problem};
 use connectflow_hcl::{ANNOTATION, AddressMap, Flow, Object, Provider, Refusal, Sidecar, Written};
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -111,6 +111,14 @@ fn to_flowdoc(item: &Item) -> Result<Converted, Problems> {
             problems.push(item.error(
                 user,
                 format!("{subject} {key}, which a FlowDoc cannot hold"),
+            ));
+        }
+    }
+    for id in doc.content.actions.iter().map(|action| &action.id) {
+        if let Some(fault) = identifier_problem(id) {
+            problems.push(item.error(
+                Some(id),
+                format!("action {id:?} cannot be in a FlowDoc: its id {fault}"),
             ));
         }
     }

@@ -5,6 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use connectflow_crds::yaml;
 use itertools::{Either, Itertools};
 use rayon::prelude::*;
 use walkdir::{DirEntry, WalkDir};
@@ -68,6 +69,27 @@ pub fn open_all(paths: &[PathBuf]) -> (Vec<Candidate>, Vec<Diagnostic>) {
         });
     problems.append(&mut failures);
     (candidates, problems)
+}
+
+/// The files that a kustomization applies as patches. They look like objects, but are only parts.
+pub fn kustomize_patches(candidates: &[Candidate]) -> impl Iterator<Item = PathBuf> {
+    let kustomizations = candidates.iter().filter_map(|candidate| {
+        let path = candidate.source.path.as_deref()?;
+        path.file_stem()
+            .filter(|stem| stem.eq_ignore_ascii_case("kustomization"))?;
+        Some((
+            path.parent()?,
+            yaml::parse(&candidate.source.text).ok()?.pop()?.value,
+        ))
+    });
+    kustomizations.flat_map(|(directory, kustomization)| {
+        let lists = ["patches", "patchesStrategicMerge"].map(|key| kustomization[key].as_array());
+        let patches = lists.into_iter().flatten().flatten();
+        let names = patches.filter_map(|patch| patch.as_str().or(patch["path"].as_str()));
+        names
+            .filter_map(|name| directory.join(name).canonicalize().ok())
+            .collect_vec()
+    })
 }
 
 /// `.git`, `.terraform`, an editor's backup and the like.

@@ -102,8 +102,9 @@ pub fn read_sources(sources: &[Arc<Source>], options: &ReadOptions) -> Inputs {
 fn read_candidates(candidates: &[Candidate], options: &ReadOptions) -> Inputs {
     let (roots, others): (Vec<_>, Vec<_>) =
         candidates.iter().partition(|one| terraform::is_hcl(one));
-    let (mut inputs, loaded) = terraform::read(&roots);
-    // A template that a resource has read is part of that resource, and no flow of its own.
+    let (mut inputs, mut loaded) = terraform::read(&roots);
+    loaded.extend(discover::kustomize_patches(candidates));
+    // A template or a patch is part of something else, and no flow of its own.
     let is_loaded = |path: &Path| {
         !loaded.is_empty() && path.canonicalize().is_ok_and(|path| loaded.contains(&path))
     };

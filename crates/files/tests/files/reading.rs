@@ -210,6 +210,11 @@ fn a_directory_skips_what_is_unrelated_but_never_a_broken_flow() {
         ("chart/service.yaml", "{{- if .Values.a }}\n: {"),
         (".git/flow.yaml", MANIFEST),
         ("b/line.yml", MANIFEST),
+        (
+            "prod/kustomization.yaml",
+            "resources: [../b]\npatches:\n  - path: patch.yaml\n",
+        ),
+        ("prod/patch.yaml", MANIFEST.split("  type:").next().unwrap()),
         ("c/Version 1.2 of the line", EXPORT),
         ("d/main.tf", terraform),
         ("d/content.json", EXPORT),

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use connectflow_flowdoc::catalog::{self, View};
-use connectflow_flowdoc::{Action, ConnectType, FlowDoc, Map, Position, RefKey, RefType, is_slug};
+use connectflow_flowdoc::{
+    Action, ConnectType, FlowDoc, Map, Position, RefKey, RefType, identifier_problem, is_slug,
+};
 use itertools::Itertools;
 
 use super::{Writer, value};
@@ -173,8 +175,20 @@ impl Writer {
         if content.metadata.as_ref().is_some_and(|map| !map.is_empty()) {
             self.note("HCL keeps positions, but not the designer's notes and labels");
         }
+        if content.action(&content.start_action).is_none() {
+            self.refuse(format!(
+                "it starts at {:?}, which is no action",
+                content.start_action
+            ));
+        }
+        for id in content.actions.iter().map(|action| &action.id).duplicates() {
+            self.refuse(format!("several actions have the id {id:?}"));
+        }
         for action in &content.actions {
             let subject = format!("action {:?}", action.id);
+            if let Some(fault) = identifier_problem(&action.id) {
+                self.refuse(format!("{subject} cannot be HCL: its id {fault}"));
+            }
             self.check_depth(&subject, &action.parameters);
             let mut survives = survives_terraform(&action.id);
             action.visit_strings(&mut |text| survives &= survives_terraform(text));
