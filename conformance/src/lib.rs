@@ -1,6 +1,7 @@
 //! Runs the language-neutral conformance cases: ours in `cases/`, and flow-as-code's own if
 //! `CONNECTFLOW_REFERENCE` names a directory of them. `README.md` describes the files.
 
+pub mod export;
 pub mod families;
 mod suite;
 

@@ -1,6 +1,7 @@
 //! The cases about the document itself: ours, flow-as-code's, and real flows.
 
 mod catalog;
+mod import;
 mod real_flows;
 mod schema;
 
@@ -44,6 +45,11 @@ fn layout() -> Result<()> {
 #[test]
 fn materialize() -> Result<()> {
     run_family("materialize", 1, families::materialize)
+}
+
+#[test]
+fn export() -> Result<()> {
+    run_family("export", 1, connectflow_conformance::export::export)
 }
 
 #[test]

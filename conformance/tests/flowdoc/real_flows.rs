@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
+use connectflow_conformance::export::renders_back;
 use connectflow_conformance::{Suite, corpus, read_json};
 use connectflow_flowdoc::behaviour::{Behaviour, diff};
+use connectflow_flowdoc::import::{Options, import};
 use connectflow_flowdoc::lint::{Severity, Target, lint};
 use connectflow_flowdoc::{ConnectType, Content, FlowDoc, render};
 use serde_json::Value;
@@ -63,5 +65,38 @@ fn lint_finds_nothing_that_connect_would_refuse() -> Result<()> {
         });
         ensure!(errors.is_empty(), "{errors:?}");
         Ok(())
+    })
+}
+
+#[test]
+fn each_is_imported_without_arns_and_renders_back_with_its_notes() -> Result<()> {
+    each_flow("import of real flows,", |content, _| {
+        let mut options = Options {
+            fallback_type: Some(ConnectType::ContactFlow),
+            ..Options::default()
+        };
+        let imported = import(content, &options)?;
+        renders_back(content, &imported)?;
+
+        // Naming the actions changes their ids and nothing else.
+        options.readable_ids = true;
+        let named = import(content, &options)?;
+        let mut text = content.to_string();
+        for (old, new) in imported
+            .doc
+            .content
+            .actions
+            .iter()
+            .zip(&named.doc.content.actions)
+        {
+            ensure!(
+                connectflow_flowdoc::identifier_problem(&new.id).is_none(),
+                "{}",
+                new.id
+            );
+            text = text.replace(&format!("{:?}", old.id), &format!("{:?}", new.id));
+        }
+        ensure!(named.doc.layout.len() == imported.doc.layout.len());
+        renders_back(&serde_json::from_str(&text)?, &named)
     })
 }
