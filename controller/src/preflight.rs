@@ -12,7 +12,7 @@ use kube::{
     Client,
     api::{ApiResource, ListParams},
 };
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout};
 
 use crate::{
     api::{self, REFS_CONFIG_MAP},
@@ -20,6 +20,7 @@ use crate::{
 };
 
 const CREDENTIALS_TIMEOUT: Duration = Duration::from_secs(10);
+const WARM_UP: Duration = Duration::from_secs(10);
 const NO_CREDENTIALS: &str = "no AWS credentials; give the ServiceAccount a role (IRSA or EKS Pod Identity), \
                               or set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY from a Secret";
 
@@ -32,6 +33,7 @@ pub async fn check(kube: &Client, aws: &SdkConfig, settings: &Settings) -> anyho
         bail!(NO_CREDENTIALS);
     }
 
+    until_ready(kube).await;
     let one = ListParams::default().limit(1);
     let refs = (
         ApiResource::erase::<ConfigMap>(&()),
@@ -50,6 +52,42 @@ pub async fn check(kube: &Client, aws: &SdkConfig, settings: &Settings) -> anyho
     Ok(())
 }
 
+/// An API server that has just started refuses everyone until it has read its roles and CRDs.
+/// Some clusters never let us ask, so a refusal is waited out only for a while.
+async fn until_ready(kube: &Client) {
+    let ask = || async {
+        let request = http::Request::get("/readyz").body(Vec::new());
+        kube.request_text(request.map_err(kube::Error::HttpError)?)
+            .await
+    };
+    let mut first_refusal = None;
+    let _ = ask
+        .retry(RETRY)
+        .when(|error| {
+            !is_refusal(error) || first_refusal.get_or_insert_with(Instant::now).elapsed() < WARM_UP
+        })
+        .notify(say_waiting)
+        .await;
+}
+
+fn code(error: &kube::Error) -> u16 {
+    match error {
+        kube::Error::Api(status) => status.code,
+        _ => 0,
+    }
+}
+
+fn is_refusal(error: &kube::Error) -> bool {
+    matches!(code(error), 401 | 403 | 404)
+}
+
+fn say_waiting(error: &kube::Error, _: Duration) {
+    tracing::warn!(
+        error = api::explain(error),
+        "cannot reach the API server; waiting for it"
+    );
+}
+
 async fn may_list(
     kube: &Client,
     resource: &ApiResource,
@@ -57,22 +95,10 @@ async fn may_list(
     params: &ListParams,
 ) -> anyhow::Result<()> {
     let objects = api::objects(kube, resource, namespace);
-    let code = |error: &kube::Error| {
-        if let kube::Error::Api(status) = error {
-            status.code
-        } else {
-            0
-        }
-    };
     let listed = (|| objects.list_metadata(params))
         .retry(RETRY)
-        .when(|error| !matches!(code(error), 401 | 403 | 404))
-        .notify(|error, _| {
-            tracing::warn!(
-                error = api::explain(error),
-                "cannot reach the API server; waiting for it"
-            )
-        })
+        .when(|error| !is_refusal(error))
+        .notify(say_waiting)
         .await;
     let (plural, place) = (
         &resource.plural,
