@@ -15,7 +15,7 @@
   verbs: [create, get, list, delete]
 - apiGroups: [events.k8s.io]
   resources: [events]
-  verbs: [create, patch]
+  verbs: [create]
 {{- end }}
 
 {{/* A Role, or without .namespace a ClusterRole, bound to the controller. */}}
