@@ -166,6 +166,7 @@ pub fn owning(situation: &Situation<'_>, live: &Resource) -> Status {
     let is_proven =
         plan.unfinished.is_none() && (is_in_step || (wanted.is_some() && status.refs.is_empty()));
     status.not_callable = match status.not_callable {
+ _ if live.published.is_none() && spec.publish && object.id.kind == Kind::Flow => Some(NotCallable::Draft),
         _ if live
             .content()
             .is_some_and(|content| Digest::of(content).is_stub) =>

@@ -1,6 +1,6 @@
 //! What all reconciles share, and the tasks that run them.
 
-use std::{cell::RefCell, sync::Arc, time::Duration};
+use std::{cell::RefCell, collections::BTreeSet, sync::Arc, time::Duration};
 
 use connectflow_connect::{Class, Collection, Connect, Resource, Result, tag};
 use futures::future::try_join_all;
@@ -158,23 +158,32 @@ impl Engine {
                 .since(&self.connect, &self.world, &listed, since)
                 .await
                 .map(|_| None),
-            Want::Flow(id) => {
-                let objection = match self.connect.get_published(&Collection::Flows, &id).await {
-                    Ok(Some(Resource {
-                        published: None, ..
-                    })) => Some("has never been published"),
-                    Ok(Some(Resource {
-                        published: Some(content),
-                        ..
-                    })) if Digest::of(&content).is_stub => Some("is a stub"),
-                    // Whether something that is not there may be referred to is for Connect to say.
-                    Ok(_) => None,
-                    Err(error) if error.class == Class::Refused => None,
-                    Err(error) => return Err(error),
-                };
-                Ok(Some((id, objection)))
+            Want::Flow(id) => Ok(Some((id.clone(), self.objection_to(id).await?))),
+        }
+    }
+
+    /// Why a flow that no object manages must not be called, if there is a reason.
+    async fn objection_to(&self, id: String) -> Result<Option<&'static str>> {
+        let (mut seen, mut to_visit) = (BTreeSet::from([id.clone()]), vec![id.clone()]);
+        while let Some(next) = to_visit.pop() {
+            let flow = match self.connect.get_published(&Collection::Flows, &next).await {
+                Err(error) if error.class == Class::Refused => None,
+                read => read?,
+            };
+            // Whether something that is not there may be referred to is for Connect to say.
+            let Some(flow) = flow else { continue };
+            match &flow.published {
+                None if next == id => return Ok(Some("has never been published")),
+                Some(content) if Digest::of(content).is_stub => return Ok(Some("is a stub, or leads to one")),
+                // Only a flow that a controller wrote can be part of an unfinished cycle.
+                Some(content) if flow.tag(tag::OWNER).is_some() => {
+                    let ids = content.text.split("/contact-flow/").skip(1).filter_map(|rest| rest.split(['"', ':']).next());
+                    to_visit.extend(ids.map(str::to_owned).filter(|id| seen.insert(id.clone())));
+                }
+                _ => {}
             }
         }
+        Ok(None)
     }
 
     /// Gathers what the world knows of an object's situation, and decides.

@@ -16,7 +16,7 @@ use connectflow_flowdoc::{RefKey, RefType};
 use itertools::Itertools;
 use tokio::time::Instant;
 
-pub use self::graph::is_unborn;
+use self::graph::{awaits_publishing, is_unborn};
 use self::{graph::Cycle, lookup::Found};
 use crate::{
     Kind, Object, ObjectId, Reason, Verdict,
@@ -122,7 +122,7 @@ impl Resolver<'_> {
         if resolution.unbound.is_some() && self.needs_only_itself(&cycle) {
             let absent = cycle
                 .values()
-                .filter(|member| member.id.kind == Kind::Flow && member.status.arn.is_none());
+                .filter(|member| (member.id.kind == Kind::Flow && member.status.arn.is_none()) || awaits_publishing(member));
             resolution.stubs = absent.map(|member| member.id.clone()).collect();
         }
         resolution
@@ -161,6 +161,10 @@ impl Resolver<'_> {
                         None => (None, Some(Snag::Unbound(waiting_for(&target)))),
                     };
                 };
+                // Whether Connect publishes a reference to a draft is not documented.
+                if awaits_publishing(&target) && from.spec.publish && is_unborn(from) {
+                    return (None, Some(Snag::Unbound(waiting_for(&target))));
+                }
                 let snag = self.snag(from, &target, is_live(&value), in_cycle);
                 (Some(value), snag)
             }
@@ -252,7 +256,8 @@ impl Resolver<'_> {
 
 fn waiting_for(object: &Object) -> Verdict {
     let state = match &object.status.arn {
-        Some(_) if is_unborn(object) => "is still a stub",
+        Some(_) if awaits_publishing(object) => "is not published yet",
+ Some(_) if is_unborn(object) => "is still a stub",
         Some(_) => "is being updated",
         None => "is not in Connect yet",
     };

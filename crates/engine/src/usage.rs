@@ -25,6 +25,8 @@ pub enum Purpose {
     Archive,
     /// As `Delete`, but nobody waits for it, and every user counts.
     Prune,
+    /// Only asks whether a use is known already, and starts no scan.
+    Recall,
 }
 
 pub enum Usage {
@@ -101,8 +103,11 @@ impl Engine {
             return in_use(chain);
         }
 
-        let (scope, since) = (
-            scope(object),
+        if purpose == Purpose::Recall {
+            return Usage::Free { is_in_ring: false };
+        }
+
+        let (scope, since) = (scope(object),
             *inquiry.since.get_or_insert_with(Instant::now),
         );
         let is_valid = |scan: &&scan::Scan| {
@@ -178,7 +183,7 @@ impl Engine {
                 && object.deletes(baseline::origin(&as_read))
                 && self.heir(object, &object.spec.name).is_none();
             match purpose {
-                Purpose::Delete => is_deleted,
+                Purpose::Delete | Purpose::Recall => is_deleted,
                 Purpose::Archive => is_deleted || object.spec.archived,
                 Purpose::Prune => false,
             }
@@ -216,7 +221,7 @@ fn in_use(object: &Object, chain: &[(User, String)], purpose: Purpose) -> Verdic
     let labels: Vec<&str> = chain.iter().map(|(user, _)| user.label.as_str()).collect();
     let (verb, way_out) = match purpose {
         Purpose::Archive => ("archived", "set state: ACTIVE"),
-        Purpose::Delete | Purpose::Prune => ("deleted", "set deletionPolicy: Retain"),
+        _ => ("deleted", "set deletionPolicy: Retain"),
     };
     let noun = object.id.kind.noun();
     let users = labels.join(", which is used by ");

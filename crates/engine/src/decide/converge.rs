@@ -144,6 +144,9 @@ fn next(situation: &Situation<'_>, live: &Resource, gaps: &[Gap]) -> Step {
     // Half a change could be worse than none, so nothing is written while the content has to wait.
     let wanted = match &plan.wanted {
         Ok(wanted) => wanted,
+        Err(_) if plan.may_stub && (overwrites(situation) || gaps::at_risk(situation, live, false).is_empty()) => {
+            return Step::Write(stub_over(situation, live, "publish a stub, so that its cycle can refer to it"));
+        }
         Err(verdict) => return Step::Settle(verdict.clone()),
     };
 
@@ -184,14 +187,7 @@ fn next(situation: &Situation<'_>, live: &Resource, gaps: &[Gap]) -> Step {
         return Step::Settle(verdict.clone());
     }
     if live.archived && needs_restoring(&due) {
-        return Step::Write(Write::new(
-            Change::Metadata,
-            Resource {
-                archived: false,
-                ..live.clone()
-            },
-            format!("restore the {noun}"),
-        ));
+        return Step::Write(restore(situation, live));
     }
     if writes_content {
         let drafting = baseline::is_drafting(object, live, Some(wanted));
@@ -214,6 +210,19 @@ fn next(situation: &Situation<'_>, live: &Resource, gaps: &[Gap]) -> Step {
         });
     }
     tags(live, &due).map_or_else(|| metadata(situation, live, &due), Step::Write)
+}
+
+fn restore(situation: &Situation<'_>, live: &Resource) -> Write {
+    let summary = format!("restore the {}", situation.object.id.kind.noun());
+    Write::new(Change::Metadata, Resource { archived: false, ..live.clone() }, summary)
+}
+
+pub fn stub_over(situation: &Situation<'_>, live: &Resource, summary: &str) -> Write {
+    if live.archived {
+        return restore(situation, live);
+    }
+    let after = with_content(live, stub::content(live.flow_type.as_deref()), false);
+    Write { keep: gaps::at_risk(situation, live, false), ..Write::new(Change::Publish, after, summary) }
 }
 
 /// Whether an archived resource takes updates is not documented.
@@ -273,7 +282,7 @@ fn conflict(edit: &str, live: Option<&Resource>) -> Verdict {
     ))
 }
 
-pub fn with_content(live: &Resource, content: Content, draft: bool) -> Resource {
+fn with_content(live: &Resource, content: Content, draft: bool) -> Resource {
     if draft {
         Resource {
             draft: Some(content),

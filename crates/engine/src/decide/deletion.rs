@@ -1,12 +1,11 @@
 //! The guarded deletion.
 
-use connectflow_connect::{Change, Entry, Resource};
+use connectflow_connect::{Change, Entry};
 
 use super::{Situation, Step, Write, converge, gaps, ownership::Ownership, version};
 use crate::{
     Kind, baseline,
     digest::Digest,
-    stub,
     usage::{Purpose, Usage},
 };
 
@@ -46,39 +45,12 @@ pub fn decide(situation: &Situation<'_>, ownership: &Ownership) -> Step {
     let is_stub = live
         .content()
         .is_some_and(|content| Digest::of(content).is_stub);
-    let write = if notes.deletion_refused && is_in_ring && object.id.kind == Kind::Flow && !is_stub
-    {
-        open_ring(live)
-    } else {
-        Write::new(
-            Change::Delete,
-            live.clone(),
-            format!("delete the {noun} \"{}\"", live.name),
-        )
-    };
-    Step::Write(Write {
-        keep: gaps::at_risk(situation, live, false),
-        ..write
-    })
-}
-
-/// If Connect will not delete what another flow refers to, a ring can go only by being opened. Nothing
-/// outside it uses it, so no contact meets the stub.
-fn open_ring(live: &Resource) -> Write {
-    if live.archived {
-        return Write::new(
-            Change::Metadata,
-            Resource {
-                archived: false,
-                ..live.clone()
-            },
-            "restore the flow, to empty it",
-        );
+    if notes.deletion_refused && is_in_ring && object.id.kind == Kind::Flow && !is_stub {
+        // If Connect will not delete what another flow refers to, a ring can go only by being opened.
+        // Nothing outside it uses it, so no contact meets the stub.
+        let summary = "empty the flow, so that the flows that it refers to can be deleted";
+        return Step::Write(converge::stub_over(situation, live, summary));
     }
-    let emptied = converge::with_content(live, stub::content(live.flow_type.as_deref()), false);
-    Write::new(
-        Change::Publish,
-        emptied,
-        "empty the flow, so that the flows that it refers to can be deleted",
-    )
+    let write = Write::new(Change::Delete, live.clone(), format!("delete the {noun} \"{}\"", live.name));
+    Step::Write(Write { keep: gaps::at_risk(situation, live, false), ..write })
 }

@@ -5,6 +5,8 @@ use std::sync::Arc;
 use connectflow_connect::{Resource, Version, VersionMark, alias_version};
 use connectflow_crds::{Applied, DriftPolicy, HistoryEntry, NotCallable, Origin, Status};
 
+use itertools::iproduct;
+
 use super::{Decision, Effect, Situation, Step, Write, gaps};
 use crate::{
     Object, Reason, Verdict,
@@ -154,8 +156,9 @@ pub fn delete(situation: &Situation<'_>) -> Step {
     let mut ours = known.iter().filter(|(number, mark)| {
         mark.object == object.id.name && !is_chosen_by(family, &known, *number)
     });
-    for (number, _) in ours.clone() {
-        if let Usage::Wait(verdict) = usage(&format!("{}:{number}", module.id), Purpose::Delete) {
+    // While one is known to be in use, scanning for the others would be in vain.
+    for (purpose, (number, _)) in iproduct!([Purpose::Recall, Purpose::Delete], ours.clone()) {
+        if let Usage::Wait(verdict) = usage(&format!("{}:{number}", module.id), purpose) {
             return Step::Settle(verdict);
         }
     }

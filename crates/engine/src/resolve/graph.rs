@@ -13,13 +13,18 @@ use connectflow_connect::Entry;
 use connectflow_crds::NotCallable;
 
 use super::{Resolver, lookup::Found};
-use crate::{Object, ObjectId, world::Topic};
+use crate::{Kind, Object, ObjectId, world::Topic};
 
 pub type Cycle = BTreeMap<ObjectId, Arc<Object>>;
 
-/// Whether it has no resource, or only a stub.
+/// Whether it is a flow that is to be published, and so far is only a draft.
+pub fn awaits_publishing(object: &Object) -> bool {
+    object.id.kind == Kind::Flow && object.spec.publish && object.status.not_callable == Some(NotCallable::Draft)
+}
+
+/// Whether no contact can have entered it, or left it again: it has nothing published, or only a stub.
 pub fn is_unborn(object: &Object) -> bool {
-    object.status.arn.is_none() || object.status.not_callable == Some(NotCallable::Stub)
+    object.status.arn.is_none() || awaits_publishing(object) || object.status.not_callable == Some(NotCallable::Stub)
 }
 
 fn is_unproven(object: &Object) -> bool {
