@@ -48,6 +48,9 @@ pub struct Status {
     /// Why other objects may not refer to this one yet.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub not_callable: Option<NotCallable>,
+    /// While it may reach a stub: the ids of the flows and modules that its live content names.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub leads_to: Vec<String>,
     /// What was last applied, by which the controller tells a change in Git from an edit in Connect.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub applied: Option<Applied>,
@@ -161,6 +164,7 @@ impl Default for Status {
             version: None,
             history: Vec::new(),
             not_callable: None,
+            leads_to: Vec::new(),
             applied: None,
             rejected: None,
         }

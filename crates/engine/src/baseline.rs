@@ -4,7 +4,7 @@
 use connectflow_connect::{Content, Resource, Tags, alias_description, tag};
 use connectflow_crds::{Applied, AppliedContent, DriftPolicy, NotCallable, Origin, Status};
 
-use crate::{Kind, Object, decide::Situation, digest::Digest, plan::Wanted};
+use crate::{Kind, Object, decide::Situation, digest::Digest, plan::Wanted, stub};
 
 pub fn origin(resource: &Resource) -> Origin {
     // What we cannot show that we created, we do not delete unasked.
@@ -163,8 +163,7 @@ pub fn owning(situation: &Situation<'_>, live: &Resource) -> Status {
     if object.id.kind == Kind::Alias {
         status.version = connectflow_connect::alias_version(live);
     }
-    let is_proven =
-        plan.unfinished.is_none() && (is_in_step || (wanted.is_some() && status.refs.is_empty()));
+    let is_proven = is_in_step && plan.unfinished.is_none();
     status.not_callable = match status.not_callable {
  _ if live.published.is_none() && spec.publish && object.id.kind == Kind::Flow => Some(NotCallable::Draft),
         _ if live
@@ -178,6 +177,8 @@ pub fn owning(situation: &Situation<'_>, live: &Resource) -> Status {
         }
         _ => live.published.is_none().then_some(NotCallable::Draft),
     };
+    let is_unproven = status.not_callable == Some(NotCallable::MayReachStub);
+    status.leads_to = live.content().filter(|_| is_unproven).map(stub::leads_to).unwrap_or_default();
     status.applied = Some(applied);
     status
 }
@@ -232,7 +233,7 @@ pub fn bereft(object: &Object) -> Status {
         arn: None,
         document_sha256: None,
         version: None,
-        not_callable: None,
+        not_callable: None, leads_to: Vec::new(),
         refs: Default::default(),
         ..object.status.clone()
     }

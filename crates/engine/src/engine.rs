@@ -20,7 +20,7 @@ use crate::{
     plan::Plan,
     reconcile::{self, Surroundings},
     resolve::{Resolution, Resolver, Strangers, Want},
-    sightings::Sightings,
+    sightings::Sightings, stub,
     usage::{Purpose, Scanner, Usage},
     world::Topic,
 };
@@ -177,8 +177,7 @@ impl Engine {
                 Some(content) if Digest::of(content).is_stub => return Ok(Some("is a stub, or leads to one")),
                 // Only a flow that a controller wrote can be part of an unfinished cycle.
                 Some(content) if flow.tag(tag::OWNER).is_some() => {
-                    let ids = content.text.split("/contact-flow/").skip(1).filter_map(|rest| rest.split(['"', ':']).next());
-                    to_visit.extend(ids.map(str::to_owned).filter(|id| seen.insert(id.clone())));
+                    to_visit.extend(stub::leads_to(content).into_iter().filter(|id| seen.insert(id.clone())));
                 }
                 _ => {}
             }

@@ -2,6 +2,7 @@
 
 use connectflow_connect::Content;
 use connectflow_flowdoc::{ConnectType, FLOW_LANGUAGE_VERSION};
+use itertools::Itertools;
 use serde_json::{Value, json};
 
 /// The id of a stub's one action. No manifest may use it.
@@ -31,4 +32,11 @@ pub fn content(flow_type: Option<&str>) -> Content {
 /// A stub that someone has built on is their work, and no longer a stub.
 pub fn is_stub(content: &Value) -> bool {
     matches!(content["Actions"].as_array().map(Vec::as_slice), Some([only]) if only["Identifier"] == STUB_ACTION)
+}
+
+/// The flows, modules and aliases through which this content could lead to a stub, as tokens.
+pub fn leads_to(content: &Content) -> Vec<String> {
+    let after = |segment| content.text.split(segment).skip(1);
+    let ids = after("/contact-flow/").chain(after("/flow-module/")).filter_map(|rest| rest.split(['"', '\\', ' ']).next());
+    ids.unique().map(str::to_owned).collect()
 }

@@ -9,7 +9,7 @@ use std::{
     sync::Arc,
 };
 
-use connectflow_connect::Entry;
+
 use connectflow_crds::NotCallable;
 
 use super::{Resolver, lookup::Found};
@@ -104,11 +104,7 @@ impl Resolver<'_> {
                 _ => None,
             });
         let parents = object.parents().filter_map(|id| self.view.get(&id));
-        let live = object
-            .status
-            .refs
-            .values()
-            .flat_map(|value| self.view.find(&Topic::Resource(Entry::id_in(value).into())));
+        let live = object.status.leads_to.iter().flat_map(|token| self.view.find(&Topic::Resource(token.clone())));
         wanted
             .chain(parents)
             .chain(live)

@@ -5,6 +5,7 @@ use std::{collections::HashSet, sync::Arc, time::Duration};
 use connectflow_connect::{Collection, Connect, Entry, Priority, Resource, Result, alias_version};
 use connectflow_flowdoc::RefType;
 use futures::{StreamExt, TryStreamExt, stream};
+use itertools::Itertools;
 use parking_lot::Mutex;
 use tokio::{
     sync::Notify,
@@ -12,7 +13,7 @@ use tokio::{
 };
 
 use super::graph::{Source, User, Users};
-use crate::{Engine, observe::unless_gone, world::Topic};
+use crate::{Engine, Kind, Object, observe::unless_gone, world::Topic};
 
 /// The objects of one `kubectl delete` arrive one by one.
 const GATHERING: Duration = Duration::from_millis(300);
@@ -80,6 +81,11 @@ impl Scanner {
 }
 
 impl Engine {
+    fn flow_ids(&self) -> Vec<String> {
+        let is_ours = |object: &&Arc<Object>| object.id.kind == Kind::Flow && !self.is_for_another_instance(object);
+        self.world.objects().iter().filter(is_ours).filter_map(|object| Some(object.token()?.to_owned())).collect()
+    }
+
     pub(crate) async fn scan_on_request(&self) {
         let connect = self.connect.at(Priority::Sweep);
         loop {
@@ -94,7 +100,7 @@ impl Engine {
                 state.running = Some((started, scope));
                 (scope, state.deleted.clone())
             };
-            let users = all_users(&connect, scope).await.map(Users::new);
+            let users = all_users(&connect, scope, self.flow_ids()).await.map(Users::new);
             let mut state = self.scanner.state.lock();
             state.running = None;
             state.deleted.retain(|token| !long_gone.contains(token));
@@ -110,7 +116,7 @@ impl Engine {
     }
 }
 
-async fn all_users(connect: &Connect, scope: Scope) -> Result<Vec<User>> {
+async fn all_users(connect: &Connect, scope: Scope, own_flows: Vec<String>) -> Result<Vec<User>> {
     let entrances = async {
         if scope == Scope::Content {
             return Ok(Vec::new());
@@ -123,7 +129,7 @@ async fn all_users(connect: &Connect, scope: Scope) -> Result<Vec<User>> {
         let found = tokio::try_join!(queues, associations(connect), quick_connects(connect))?;
         Ok([found.0, found.1, found.2].concat())
     };
-    let found = tokio::try_join!(entrances, flows(connect), modules(connect))?;
+    let found = tokio::try_join!(entrances, flows(connect, own_flows), modules(connect))?;
     Ok([found.0, found.1, found.2].concat())
 }
 
@@ -152,10 +158,13 @@ pub async fn still_uses(connect: &Connect, user: &User, token: &str) -> Result<b
         .any(|now| now.token == user.token && now.uses.contains(token)))
 }
 
-async fn flows(connect: &Connect) -> Result<Vec<User>> {
+/// Our own are added by id, as a listing may leave out what is archived.
+async fn flows(connect: &Connect, own: Vec<String>) -> Result<Vec<User>> {
     let read =
-        |flow: Entry| async move { one(connect, &Collection::Flows, "flow", &flow.id).await };
-    stream::iter(connect.list(&Collection::Flows).await?)
+        |id: String| async move { one(connect, &Collection::Flows, "flow", &id).await };
+    let listed = connect.list(&Collection::Flows).await?.into_iter().map(|flow| flow.id);
+ let ids: Vec<String> = listed.chain(own).unique().collect();
+ stream::iter(ids)
         .map(read)
         .buffered(READS_AT_ONCE)
         .try_concat()

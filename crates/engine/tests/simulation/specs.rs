@@ -60,9 +60,10 @@ fn has_cause_to_wait(objects: &BTreeMap<ObjectId, Value>, start: &ObjectId) -> b
         let is_impaired = is_terminating(object)
             || object["spec"]["state"] == "ARCHIVED"
             || object["spec"]["publish"] == false
-            || object["status"]["drift"].is_array()
+            
             || !matches!(reason(object), "Succeeded" | "DependencyNotReady");
-        if object["spec"]["documentSha256"].is_string() || (is_impaired && id != *start) {
+        let is_edited = object["status"]["drift"].is_array();
+        if is_edited || object["spec"]["documentSha256"].is_string() || (is_impaired && id != *start) {
             return true;
         }
         to_visit.extend(dependencies(&id, &object["spec"]).into_iter().filter(|id| seen.insert(id.clone())));
