@@ -144,7 +144,11 @@ fn next(situation: &Situation<'_>, live: &Resource, gaps: &[Gap]) -> Step {
     // Half a change could be worse than none, so nothing is written while the content has to wait.
     let wanted = match &plan.wanted {
         Ok(wanted) => wanted,
-        Err(_) if plan.may_stub && (overwrites(situation) || gaps::at_risk(situation, live, false).is_empty()) => {
+        Err(_) if plan.may_stub => {
+            let may_overwrite = overwrites(situation) || is_told_to_overwrite(object, Some(live));
+            if !may_overwrite && !gaps::at_risk(situation, live, false).is_empty() {
+                return Step::Settle(conflict("its draft was edited", Some(live)));
+            }
             return Step::Write(stub_over(situation, live, "publish a stub, so that its cycle can refer to it"));
         }
         Err(verdict) => return Step::Settle(verdict.clone()),
