@@ -1509,6 +1509,11 @@ spec:
                   type: string
                   enum: [Stub, MayReachStub, Draft]
                   description: Why other objects may not refer to this one yet.
+                leadsTo:
+                  type: array
+                  items:
+                    type: string
+                  description: "While it may reach a stub: the ids of the flows and modules that its live content names."
                 applied:
                   type: object
                   properties:

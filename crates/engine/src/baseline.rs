@@ -165,7 +165,9 @@ pub fn owning(situation: &Situation<'_>, live: &Resource) -> Status {
     }
     let is_proven = is_in_step && plan.unfinished.is_none();
     status.not_callable = match status.not_callable {
- _ if live.published.is_none() && spec.publish && object.id.kind == Kind::Flow => Some(NotCallable::Draft),
+        _ if live.published.is_none() && spec.publish && object.id.kind == Kind::Flow => {
+            Some(NotCallable::Draft)
+        }
         _ if live
             .content()
             .is_some_and(|content| Digest::of(content).is_stub) =>
@@ -178,7 +180,11 @@ pub fn owning(situation: &Situation<'_>, live: &Resource) -> Status {
         _ => live.published.is_none().then_some(NotCallable::Draft),
     };
     let is_unproven = status.not_callable == Some(NotCallable::MayReachStub);
-    status.leads_to = live.content().filter(|_| is_unproven).map(stub::leads_to).unwrap_or_default();
+    status.leads_to = live
+        .content()
+        .filter(|_| is_unproven)
+        .map(stub::leads_to)
+        .unwrap_or_default();
     status.applied = Some(applied);
     status
 }
@@ -233,7 +239,8 @@ pub fn bereft(object: &Object) -> Status {
         arn: None,
         document_sha256: None,
         version: None,
-        not_callable: None, leads_to: Vec::new(),
+        not_callable: None,
+        leads_to: Vec::new(),
         refs: Default::default(),
         ..object.status.clone()
     }

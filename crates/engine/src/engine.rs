@@ -20,7 +20,8 @@ use crate::{
     plan::Plan,
     reconcile::{self, Surroundings},
     resolve::{Resolution, Resolver, Strangers, Want},
-    sightings::Sightings, stub,
+    sightings::Sightings,
+    stub,
     usage::{Purpose, Scanner, Usage},
     world::Topic,
 };
@@ -174,10 +175,16 @@ impl Engine {
             let Some(flow) = flow else { continue };
             match &flow.published {
                 None if next == id => return Ok(Some("has never been published")),
-                Some(content) if Digest::of(content).is_stub => return Ok(Some("is a stub, or leads to one")),
+                Some(content) if Digest::of(content).is_stub => {
+                    return Ok(Some("is a stub, or leads to one"));
+                }
                 // Only a flow that a controller wrote can be part of an unfinished cycle.
                 Some(content) if flow.tag(tag::OWNER).is_some() => {
-                    to_visit.extend(stub::leads_to(content).into_iter().filter(|id| seen.insert(id.clone())));
+                    to_visit.extend(
+                        stub::leads_to(content)
+                            .into_iter()
+                            .filter(|id| seen.insert(id.clone())),
+                    );
                 }
                 _ => {}
             }

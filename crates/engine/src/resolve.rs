@@ -120,9 +120,10 @@ impl Resolver<'_> {
             _ => None,
         });
         if resolution.unbound.is_some() && self.needs_only_itself(&cycle) {
-            let absent = cycle
-                .values()
-                .filter(|member| (member.id.kind == Kind::Flow && member.status.arn.is_none()) || awaits_publishing(member));
+            let absent = cycle.values().filter(|member| {
+                (member.id.kind == Kind::Flow && member.status.arn.is_none())
+                    || awaits_publishing(member)
+            });
             resolution.stubs = absent.map(|member| member.id.clone()).collect();
         }
         resolution
@@ -257,7 +258,7 @@ impl Resolver<'_> {
 fn waiting_for(object: &Object) -> Verdict {
     let state = match &object.status.arn {
         Some(_) if awaits_publishing(object) => "is not published yet",
- Some(_) if is_unborn(object) => "is still a stub",
+        Some(_) if is_unborn(object) => "is still a stub",
         Some(_) => "is being updated",
         None => "is not in Connect yet",
     };

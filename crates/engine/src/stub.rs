@@ -37,6 +37,8 @@ pub fn is_stub(content: &Value) -> bool {
 /// The flows, modules and aliases through which this content could lead to a stub, as tokens.
 pub fn leads_to(content: &Content) -> Vec<String> {
     let after = |segment| content.text.split(segment).skip(1);
-    let ids = after("/contact-flow/").chain(after("/flow-module/")).filter_map(|rest| rest.split(['"', '\\', ' ']).next());
+    let ids = after("/contact-flow/")
+        .chain(after("/flow-module/"))
+        .filter_map(|rest| rest.split(['"', '\\', ' ']).next());
     ids.unique().map(str::to_owned).collect()
 }

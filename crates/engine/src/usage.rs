@@ -107,7 +107,8 @@ impl Engine {
             return Usage::Free { is_in_ring: false };
         }
 
-        let (scope, since) = (scope(object),
+        let (scope, since) = (
+            scope(object),
             *inquiry.since.get_or_insert_with(Instant::now),
         );
         let is_valid = |scan: &&scan::Scan| {

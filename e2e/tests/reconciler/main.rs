@@ -33,14 +33,24 @@ const ORIGIN: &str = "connectflow.dev/origin";
 
 fn any_quirks() -> Config {
     let mut hasher = DefaultHasher::new();
-    (std::thread::current().name(), std::env::var("QUIRK_SEED").ok()).hash(&mut hasher);
+    (
+        std::thread::current().name(),
+        std::env::var("QUIRK_SEED").ok(),
+    )
+        .hash(&mut hasher);
     let quirks = Quirks::random(hasher.finish());
     println!("quirks: {:?}", quirks.enabled());
-    Config { quirks, search_lag: Duration::from_millis(700), ..Config::default() }
+    Config {
+        quirks,
+        search_lag: Duration::from_millis(700),
+        ..Config::default()
+    }
 }
 
 fn on(config: Config) -> Builder {
-    Env::builder().emulator(config).args(["--drift-interval=200ms"])
+    Env::builder()
+        .emulator(config)
+        .args(["--drift-interval=200ms"])
 }
 
 fn any_service() -> Env {
@@ -49,13 +59,23 @@ fn any_service() -> Env {
 
 /// Says `text`, then uses each key in turn.
 fn actions(text: &str, keys: &[&str], end: &str) -> Value {
-    let id = |index: usize| if index == keys.len() { "hang-up".to_owned() } else { format!("use-{index}") };
-    let mut actions = vec![json!({"id": "say", "messageParticipant": {"text": text}, "next": id(0)})];
+    let id = |index: usize| {
+        if index == keys.len() {
+            "hang-up".to_owned()
+        } else {
+            format!("use-{index}")
+        }
+    };
+    let mut actions =
+        vec![json!({"id": "say", "messageParticipant": {"text": text}, "next": id(0)})];
     for (index, key) in keys.iter().enumerate() {
         let (block, parameters) = match key.split(':').next().unwrap() {
             "queue" => ("updateContactTargetQueue", json!({"queueId": key})),
             "module" => ("invokeFlowModule", json!({"flowModuleId": key})),
-            "lambda" => ("invokeLambdaFunction", json!({"lambdaFunctionArn": key, "invocationTimeLimitSeconds": 3})),
+            "lambda" => (
+                "invokeLambdaFunction",
+                json!({"lambdaFunctionArn": key, "invocationTimeLimitSeconds": 3}),
+            ),
             _ => ("transferToFlow", json!({"contactFlowId": key})),
         };
         let next = id(index + 1);
@@ -71,7 +91,11 @@ fn using(name: &str, keys: &[&str], mut spec: Value) -> String {
 }
 
 fn module(text: &str) -> String {
-    manifest(MODULE, "survey", json!({"actions": actions(text, &[], "endFlowModuleExecution")}))
+    manifest(
+        MODULE,
+        "survey",
+        json!({"actions": actions(text, &[], "endFlowModuleExecution")}),
+    )
 }
 
 /// A version that follows the module `survey`, and the alias `prod` that follows the version.
@@ -91,17 +115,27 @@ fn console_content(text: &str) -> String {
 }
 
 fn live(env: &Env, name: &str) -> String {
-    env.instance.flow(name).and_then(|flow| flow.published).unwrap_or_default()
+    env.instance
+        .flow(name)
+        .and_then(|flow| flow.published)
+        .unwrap_or_default()
 }
 
 #[track_caller]
 fn wait_live(env: &Env, name: &str, text: &str) {
-    eventually(&format!("{name} to hold {text}"), || live(env, name).contains(text).then_some(()));
+    eventually(&format!("{name} to hold {text}"), || {
+        live(env, name).contains(text).then_some(())
+    });
 }
 
 /// The operations that changed something since the last time that this was asked.
 fn take_writes(env: &Env) -> Vec<&'static str> {
-    let writes = env.emulator.writes().iter().map(|call| call.operation).collect();
+    let writes = env
+        .emulator
+        .writes()
+        .iter()
+        .map(|call| call.operation)
+        .collect();
     env.emulator.clear_calls();
     writes
 }
@@ -112,12 +146,22 @@ fn message(object: &Value) -> &str {
 
 #[track_caller]
 fn assert_says(object: &Value, parts: &[&str]) {
-    assert!(parts.iter().all(|part| message(object).contains(part)), "{:?} lacks one of {parts:?}", message(object));
+    assert!(
+        parts.iter().all(|part| message(object).contains(part)),
+        "{:?} lacks one of {parts:?}",
+        message(object)
+    );
 }
 
 /// Waits for whole sweeps, so that whatever they would set off has happened.
 fn sweeps(env: &Env, count: usize) {
-    let last = || env.controller().metrics().lines().find(|line| line.starts_with("connectflow_last_sweep")).map(str::to_owned);
+    let last = || {
+        env.controller()
+            .metrics()
+            .lines()
+            .find(|line| line.starts_with("connectflow_last_sweep"))
+            .map(str::to_owned)
+    };
     for _ in 0..=count {
         let before = last();
         eventually("a sweep", || (last() != before).then_some(()));
@@ -125,19 +169,33 @@ fn sweeps(env: &Env, count: usize) {
 }
 
 fn annotate(env: &Env, kind: &str, name: &str, key: &str, value: &str) {
-    env.patch(kind, name, json!({"metadata": {"annotations": {key: value}}}));
+    env.patch(
+        kind,
+        name,
+        json!({"metadata": {"annotations": {key: value}}}),
+    );
 }
 
 /// Forces a fresh read, and waits for its result.
 fn reconcile_now(env: &Env, kind: &str, name: &str) -> Value {
     let token = env.cluster.unique("now");
     annotate(env, kind, name, "reconcile.fluxcd.io/requestedAt", &token);
-    env.wait_for(kind, name, "the request to be handled", |object| object["status"]["lastHandledReconcileAt"] == token)
+    env.wait_for(kind, name, "the request to be handled", |object| {
+        object["status"]["lastHandledReconcileAt"] == token
+    })
 }
 
 fn revisions(env: &Env, name: &str) -> Vec<Value> {
     let selector = format!("connectflow.dev/object={name},connectflow.dev/kind=ContactFlow");
-    let list: Value = serde_json::from_str(&env.kubectl(["get", "controllerrevisions", "-l", &selector, "-o", "json"])).unwrap();
+    let list: Value = serde_json::from_str(&env.kubectl([
+        "get",
+        "controllerrevisions",
+        "-l",
+        &selector,
+        "-o",
+        "json",
+    ]))
+    .unwrap();
     let mut revisions = list["items"].as_array().unwrap().clone();
     revisions.sort_by_key(|revision| revision["revision"].as_i64());
     revisions

@@ -12,9 +12,14 @@ fn set_refs(env: &Env, data: Value) {
 #[test]
 fn a_queue_is_found_on_the_second_page_of_1200() {
     let env = any_service();
-    let queues: Vec<_> = (1..=1200).map(|n| env.instance.add(Kind::Queue, &format!("Queue {n}"))).collect();
+    let queues: Vec<_> = (1..=1200)
+        .map(|n| env.instance.add(Kind::Queue, &format!("Queue {n}")))
+        .collect();
     env.apply(&using("main", &["queue:queue-1150"], json!({})));
-    assert_eq!(env.wait_ready(FLOW, "main")["status"]["refs"], json!({"queue:queue-1150": queues[1149].arn}));
+    assert_eq!(
+        env.wait_ready(FLOW, "main")["status"]["refs"],
+        json!({"queue:queue-1150": queues[1149].arn})
+    );
     assert!(live(&env, "main").contains(&queues[1149].arn));
 }
 
@@ -23,44 +28,82 @@ fn a_missing_queue_is_named_with_near_matches_and_waited_for() {
     let env = any_service();
     env.instance.add(Kind::Queue, "Front Desks");
     env.apply(&using("main", &["queue:front-desk"], json!({})));
-    assert_says(&env.wait_reason(FLOW, "main", "DependencyNotReady"), &["queue:front-desk", "\"use-0\"", "\"Front Desks\""]);
+    assert_says(
+        &env.wait_reason(FLOW, "main", "DependencyNotReady"),
+        &["queue:front-desk", "\"use-0\"", "\"Front Desks\""],
+    );
     assert_eq!(env.instance.flows(), []);
     let queue = env.instance.add(Kind::Queue, "Front Desk");
     wait_live(&env, "main", &queue.arn);
 
     env.instance.delete(&queue.id).unwrap();
-    wait_live(&env, "main", &env.instance.add(Kind::Queue, "Front Desk").arn);
+    wait_live(
+        &env,
+        "main",
+        &env.instance.add(Kind::Queue, "Front Desk").arn,
+    );
 }
 
 #[test]
 fn two_candidates_are_an_error_unless_one_is_exact() {
     let env = any_service();
-    ["Sales EU", "sales_eu"].into_iter().for_each(|name| drop(env.instance.add(Kind::Queue, name)));
+    ["Sales EU", "sales_eu"]
+        .into_iter()
+        .for_each(|name| drop(env.instance.add(Kind::Queue, name)));
     env.apply(&using("main", &["queue:sales-eu"], json!({})));
-    assert_says(&env.wait_reason(FLOW, "main", "InvalidSpec"), &["\"Sales EU\"", "\"sales_eu\""]);
+    assert_says(
+        &env.wait_reason(FLOW, "main", "InvalidSpec"),
+        &["\"Sales EU\"", "\"sales_eu\""],
+    );
     wait_live(&env, "main", &env.instance.add(Kind::Queue, "sales-eu").arn);
 }
 
 #[test]
 fn the_first_source_that_has_the_key_decides() {
     let env = any_service();
-    let [listed, named, mapped] = ["Target", "Named", "Mapped"].map(|name| env.instance.create(name, "CONTACT_FLOW", &console_content(name)).unwrap());
+    let [listed, named, mapped] = ["Target", "Named", "Mapped"].map(|name| {
+        env.instance
+            .create(name, "CONTACT_FLOW", &console_content(name))
+            .unwrap()
+    });
     env.apply(&using("main", &["flow:target"], json!({})));
     wait_live(&env, "main", &listed.arn);
 
-    env.apply(&flow_with("target", "Ours", json!({"displayName": "Ours", "suspend": true})));
-    assert_says(&env.wait_reason(FLOW, "main", "DependencyNotReady"), &["ContactFlow", "/target"]);
+    env.apply(&flow_with(
+        "target",
+        "Ours",
+        json!({"displayName": "Ours", "suspend": true}),
+    ));
+    assert_says(
+        &env.wait_reason(FLOW, "main", "DependencyNotReady"),
+        &["ContactFlow", "/target"],
+    );
     env.patch(FLOW, "target", json!({"spec": {"suspend": false}}));
-    wait_live(&env, "main", env.wait_ready(FLOW, "target")["status"]["arn"].as_str().unwrap());
+    wait_live(
+        &env,
+        "main",
+        env.wait_ready(FLOW, "target")["status"]["arn"]
+            .as_str()
+            .unwrap(),
+    );
 
-    env.apply(&using("main", &["flow:target"], json!({"refs": {"flow:target": {"name": "Named"}}})));
+    env.apply(&using(
+        "main",
+        &["flow:target"],
+        json!({"refs": {"flow:target": {"name": "Named"}}}),
+    ));
     wait_live(&env, "main", &named.arn);
     set_refs(&env, json!({"flow.target": mapped.arn}));
     wait_live(&env, "main", &mapped.arn);
 
-    env.wait_for(FLOW, "main", "the new binding", |object| object["status"]["refs"]["flow:target"] == mapped.arn);
+    env.wait_for(FLOW, "main", "the new binding", |object| {
+        object["status"]["refs"]["flow:target"] == mapped.arn
+    });
     set_refs(&env, json!({"other": "x"}));
-    assert_says(&env.wait_reason(FLOW, "main", "DependencyNotReady"), &["connectflow-refs", "flow.target"]);
+    assert_says(
+        &env.wait_reason(FLOW, "main", "DependencyNotReady"),
+        &["connectflow-refs", "flow.target"],
+    );
     env.controller().restart();
     reconcile_now(&env, FLOW, "main");
     assert!(live(&env, "main").contains(&mapped.arn));
@@ -82,7 +125,10 @@ fn a_value_in_another_instance_is_refused() {
     let elsewhere = env.emulator.add_instance().add(Kind::Queue, "Sales");
     set_refs(&env, json!({"queue.sales": elsewhere.arn}));
     env.apply(&(using("main", &["queue:sales"], json!({})) + &flow("other", "Fine")));
-    assert_says(&env.wait_reason(FLOW, "main", "InvalidSpec"), &["queue:sales", "another Connect instance"]);
+    assert_says(
+        &env.wait_reason(FLOW, "main", "InvalidSpec"),
+        &["queue:sales", "another Connect instance"],
+    );
     env.wait_ready(FLOW, "other");
     assert!(env.instance.flow("main").is_none());
 }

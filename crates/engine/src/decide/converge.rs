@@ -149,7 +149,11 @@ fn next(situation: &Situation<'_>, live: &Resource, gaps: &[Gap]) -> Step {
             if !may_overwrite && !gaps::at_risk(situation, live, false).is_empty() {
                 return Step::Settle(conflict("its draft was edited", Some(live)));
             }
-            return Step::Write(stub_over(situation, live, "publish a stub, so that its cycle can refer to it"));
+            return Step::Write(stub_over(
+                situation,
+                live,
+                "publish a stub, so that its cycle can refer to it",
+            ));
         }
         Err(verdict) => return Step::Settle(verdict.clone()),
     };
@@ -218,7 +222,14 @@ fn next(situation: &Situation<'_>, live: &Resource, gaps: &[Gap]) -> Step {
 
 fn restore(situation: &Situation<'_>, live: &Resource) -> Write {
     let summary = format!("restore the {}", situation.object.id.kind.noun());
-    Write::new(Change::Metadata, Resource { archived: false, ..live.clone() }, summary)
+    Write::new(
+        Change::Metadata,
+        Resource {
+            archived: false,
+            ..live.clone()
+        },
+        summary,
+    )
 }
 
 pub fn stub_over(situation: &Situation<'_>, live: &Resource, summary: &str) -> Write {
@@ -226,7 +237,10 @@ pub fn stub_over(situation: &Situation<'_>, live: &Resource, summary: &str) -> W
         return restore(situation, live);
     }
     let after = with_content(live, stub::content(live.flow_type.as_deref()), false);
-    Write { keep: gaps::at_risk(situation, live, false), ..Write::new(Change::Publish, after, summary) }
+    Write {
+        keep: gaps::at_risk(situation, live, false),
+        ..Write::new(Change::Publish, after, summary)
+    }
 }
 
 /// Whether an archived resource takes updates is not documented.

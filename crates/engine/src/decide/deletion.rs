@@ -51,6 +51,13 @@ pub fn decide(situation: &Situation<'_>, ownership: &Ownership) -> Step {
         let summary = "empty the flow, so that the flows that it refers to can be deleted";
         return Step::Write(converge::stub_over(situation, live, summary));
     }
-    let write = Write::new(Change::Delete, live.clone(), format!("delete the {noun} \"{}\"", live.name));
-    Step::Write(Write { keep: gaps::at_risk(situation, live, false), ..write })
+    let write = Write::new(
+        Change::Delete,
+        live.clone(),
+        format!("delete the {noun} \"{}\"", live.name),
+    );
+    Step::Write(Write {
+        keep: gaps::at_risk(situation, live, false),
+        ..write
+    })
 }

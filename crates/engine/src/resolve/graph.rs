@@ -9,7 +9,6 @@ use std::{
     sync::Arc,
 };
 
-
 use connectflow_crds::NotCallable;
 
 use super::{Resolver, lookup::Found};
@@ -19,12 +18,16 @@ pub type Cycle = BTreeMap<ObjectId, Arc<Object>>;
 
 /// Whether it is a flow that is to be published, and so far is only a draft.
 pub fn awaits_publishing(object: &Object) -> bool {
-    object.id.kind == Kind::Flow && object.spec.publish && object.status.not_callable == Some(NotCallable::Draft)
+    object.id.kind == Kind::Flow
+        && object.spec.publish
+        && object.status.not_callable == Some(NotCallable::Draft)
 }
 
 /// Whether no contact can have entered it, or left it again: it has nothing published, or only a stub.
 pub fn is_unborn(object: &Object) -> bool {
-    object.status.arn.is_none() || awaits_publishing(object) || object.status.not_callable == Some(NotCallable::Stub)
+    object.status.arn.is_none()
+        || awaits_publishing(object)
+        || object.status.not_callable == Some(NotCallable::Stub)
 }
 
 fn is_unproven(object: &Object) -> bool {
@@ -104,7 +107,11 @@ impl Resolver<'_> {
                 _ => None,
             });
         let parents = object.parents().filter_map(|id| self.view.get(&id));
-        let live = object.status.leads_to.iter().flat_map(|token| self.view.find(&Topic::Resource(token.clone())));
+        let live = object
+            .status
+            .leads_to
+            .iter()
+            .flat_map(|token| self.view.find(&Topic::Resource(token.clone())));
         wanted
             .chain(parents)
             .chain(live)

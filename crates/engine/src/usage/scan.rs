@@ -82,8 +82,15 @@ impl Scanner {
 
 impl Engine {
     fn flow_ids(&self) -> Vec<String> {
-        let is_ours = |object: &&Arc<Object>| object.id.kind == Kind::Flow && !self.is_for_another_instance(object);
-        self.world.objects().iter().filter(is_ours).filter_map(|object| Some(object.token()?.to_owned())).collect()
+        let is_ours = |object: &&Arc<Object>| {
+            object.id.kind == Kind::Flow && !self.is_for_another_instance(object)
+        };
+        self.world
+            .objects()
+            .iter()
+            .filter(is_ours)
+            .filter_map(|object| Some(object.token()?.to_owned()))
+            .collect()
     }
 
     pub(crate) async fn scan_on_request(&self) {
@@ -100,7 +107,9 @@ impl Engine {
                 state.running = Some((started, scope));
                 (scope, state.deleted.clone())
             };
-            let users = all_users(&connect, scope, self.flow_ids()).await.map(Users::new);
+            let users = all_users(&connect, scope, self.flow_ids())
+                .await
+                .map(Users::new);
             let mut state = self.scanner.state.lock();
             state.running = None;
             state.deleted.retain(|token| !long_gone.contains(token));
@@ -160,11 +169,14 @@ pub async fn still_uses(connect: &Connect, user: &User, token: &str) -> Result<b
 
 /// Our own are added by id, as a listing may leave out what is archived.
 async fn flows(connect: &Connect, own: Vec<String>) -> Result<Vec<User>> {
-    let read =
-        |id: String| async move { one(connect, &Collection::Flows, "flow", &id).await };
-    let listed = connect.list(&Collection::Flows).await?.into_iter().map(|flow| flow.id);
- let ids: Vec<String> = listed.chain(own).unique().collect();
- stream::iter(ids)
+    let read = |id: String| async move { one(connect, &Collection::Flows, "flow", &id).await };
+    let listed = connect
+        .list(&Collection::Flows)
+        .await?
+        .into_iter()
+        .map(|flow| flow.id);
+    let ids: Vec<String> = listed.chain(own).unique().collect();
+    stream::iter(ids)
         .map(read)
         .buffered(READS_AT_ONCE)
         .try_concat()

@@ -21,44 +21,84 @@ struct Chaos {
     rig: Rig,
     rng: ChaCha8Rng,
     serial: usize,
-    
 }
 
 pub async fn run(seed: u64) -> Result<(), String> {
     let quota = [Quota::Off, Quota::PER_OPERATION, Quota::SHARED][seed as usize % 3];
-    let rig = Rig::start(Config { seed, quirks: Quirks::random(seed), quota, ..Config::default() });
-    let mut chaos = Chaos { rig, rng: ChaCha8Rng::seed_from_u64(seed), serial: 0 };
+    let rig = Rig::start(Config {
+        seed,
+        quirks: Quirks::random(seed),
+        quota,
+        ..Config::default()
+    });
+    let mut chaos = Chaos {
+        rig,
+        rng: ChaCha8Rng::seed_from_u64(seed),
+        serial: 0,
+    };
     let result = chaos.play().await;
     let violation = chaos.rig.watchdog.lock().violations.first().cloned();
     violation.map_or(result, Err).map_err(|what| {
-        let states = chaos.rig.cluster.state().objects.iter().map(|(id, it)| format!("{id}: {}\n", it["status"]["conditions"][0]["message"])).collect::<String>();
-        format!("seed {seed}: {what}\n{:?}\n{}\n{states}", Quirks::random(seed).enabled(), chaos.rig.watchdog.lock().log.join("\n"))
+        let states = chaos
+            .rig
+            .cluster
+            .state()
+            .objects
+            .iter()
+            .map(|(id, it)| format!("{id}: {}\n", it["status"]["conditions"][0]["message"]))
+            .collect::<String>();
+        format!(
+            "seed {seed}: {what}\n{:?}\n{}\n{states}",
+            Quirks::random(seed).enabled(),
+            chaos.rig.watchdog.lock().log.join("\n")
+        )
     })
 }
 
 impl Chaos {
     async fn play(&mut self) -> Result<(), String> {
         let foreign = r#"{"Version": "2019-10-30", "StartAction": "x", "Actions": [{"Identifier": "x", "Type": "DisconnectParticipant"}]}"#;
-        self.rig.console(|it| it.create("Foreign", "CONTACT_FLOW", foreign).unwrap());
+        self.rig
+            .console(|it| it.create("Foreign", "CONTACT_FLOW", foreign).unwrap());
         let mut taken = specs::flow("taken", &[]);
         taken["displayName"] = "Foreign".into();
-        self.rig.cluster.state().apply(&id(Kind::Flow, "taken"), taken);
-        for effect in [Effect::Throttle, Effect::Internal, Effect::LostReply, Effect::InternalAfterDone] {
-            self.rig.emulator.inject(Fault::new(effect).probability(0.03));
+        self.rig
+            .cluster
+            .state()
+            .apply(&id(Kind::Flow, "taken"), taken);
+        for effect in [
+            Effect::Throttle,
+            Effect::Internal,
+            Effect::LostReply,
+            Effect::InternalAfterDone,
+        ] {
+            self.rig
+                .emulator
+                .inject(Fault::new(effect).probability(0.03));
         }
         self.rig.cluster.state().failure_rate = 0.03;
 
         for turn in 0..MOVES {
             self.serial += 1;
-            let done = match if turn < 8 { 0 } else { self.rng.random_range(0..100) } {
+            let done = match if turn < 8 {
+                0
+            } else {
+                self.rng.random_range(0..100)
+            } {
                 0..45 => self.apply(),
                 45..55 => self.delete(),
                 55..88 => self.meddle(),
                 88..97 => self.crash(),
                 _ => self.rebuild(),
             };
-            let pause = *[0, 0, 30, 300, 3_000, 20_000, 70_000].choose(&mut self.rng).unwrap();
-            self.rig.watchdog.lock().log.extend(done.map(|done| format!("{done}, then {pause} ms")));
+            let pause = *[0, 0, 30, 300, 3_000, 20_000, 70_000]
+                .choose(&mut self.rng)
+                .unwrap();
+            self.rig
+                .watchdog
+                .lock()
+                .log
+                .extend(done.map(|done| format!("{done}, then {pause} ms")));
             sleep(Duration::from_millis(pause)).await;
         }
 
@@ -74,16 +114,23 @@ impl Chaos {
     }
 
     async fn tear_down(&mut self) -> Result<(), String> {
-        self.rig.watchdog.lock().log.push("delete everything".into());
+        self.rig
+            .watchdog
+            .lock()
+            .log
+            .push("delete everything".into());
         for number in self.rig.instance.resources(Listed::PhoneNumber) {
             self.rig.console(|it| it.delete(&number.id).unwrap());
         }
         let ids: Vec<ObjectId> = self.rig.cluster.state().objects.keys().cloned().collect();
-        ids.iter().for_each(|id| self.rig.cluster.state().delete(id));
+        ids.iter()
+            .for_each(|id| self.rig.cluster.state().delete(id));
         self.rig.settle().await?;
         let left: Vec<String> = self.resources().into_iter().map(|it| it.name).collect();
         let is_clean = left == ["Foreign"] && self.rig.cluster.state().objects.is_empty();
-        is_clean.then_some(()).ok_or(format!("deleting everything leaves {left:?}"))
+        is_clean
+            .then_some(())
+            .ok_or(format!("deleting everything leaves {left:?}"))
     }
 
     fn resources(&self) -> Vec<Flow> {
@@ -110,8 +157,16 @@ impl Chaos {
             return None;
         }
         let rng = &mut self.rng;
-        let odds = if target.kind == Kind::Flow { 0.25 } else { 0.08 };
-        let mut keys: Vec<String> = FLOWS.iter().filter(|_| rng.random_bool(odds)).map(|name| format!("flow:{name}")).collect();
+        let odds = if target.kind == Kind::Flow {
+            0.25
+        } else {
+            0.08
+        };
+        let mut keys: Vec<String> = FLOWS
+            .iter()
+            .filter(|_| rng.random_bool(odds))
+            .map(|name| format!("flow:{name}"))
+            .collect();
         let mut spec = match target.kind {
             Kind::Flow => {
                 keys.extend(rng.random_bool(0.25).then(|| specs::MODULE_KEY.into()));
@@ -121,16 +176,28 @@ impl Chaos {
             Kind::Version => specs::version(),
             _ => specs::alias(),
         };
-        let history = known.as_ref().and_then(|it| it["status"]["history"].as_array()?.choose(rng).cloned());
+        let history = known
+            .as_ref()
+            .and_then(|it| it["status"]["history"].as_array()?.choose(rng).cloned());
         let (is_document, is_flow) = (spec["actions"].is_array(), target.kind == Kind::Flow);
         for (applies, odds, field, value) in [
             (true, 0.2, "driftPolicy", json!("Report")),
-            (is_document, 0.2, "displayName", json!(format!("{} {}", target.name, self.serial))),
+            (
+                is_document,
+                0.2,
+                "displayName",
+                json!(format!("{} {}", target.name, self.serial)),
+            ),
             (is_document, 0.15, "description", json!(text)),
             (is_document, 0.3, "tags", json!({"team": text})),
             (is_flow, 0.07, "state", json!("ARCHIVED")),
             (is_flow, 0.07, "publish", json!(false)),
-            (history.is_some(), 0.5, "documentSha256", history.unwrap_or_default()["documentSha256"].clone()),
+            (
+                history.is_some(),
+                0.5,
+                "documentSha256",
+                history.unwrap_or_default()["documentSha256"].clone(),
+            ),
         ] {
             if applies && rng.random_bool(odds) {
                 spec[field] = value;
@@ -145,7 +212,8 @@ impl Chaos {
     fn delete(&mut self) -> Option<String> {
         let target = self.any_id();
         // After a rebuild, an object that is deleted before it has claimed its resource leaves it.
-        self.object(&target).filter(|it| it["status"]["id"].is_string())?;
+        self.object(&target)
+            .filter(|it| it["status"]["id"].is_string())?;
         self.rig.cluster.state().delete(&target);
         Some(format!("delete {}", target.name))
     }
@@ -154,24 +222,46 @@ impl Chaos {
         let target = self.any_id();
         let object = self.object(&target).filter(|it| !is_terminating(it))?;
         let arn = object["status"]["arn"].as_str()?;
-        let live = self.resources().into_iter().find(|it| arn.contains(&it.id))?;
+        let live = self
+            .resources()
+            .into_iter()
+            .find(|it| arn.contains(&it.id))?;
         let (key, serial, choice) = (live.id.as_str(), self.serial, self.rng.random_range(0..12));
-        let edited = live.published.as_ref().or(live.saved.as_ref())?.replace("text ", &format!("<{serial}> text "));
-        let is_open = target.kind == Kind::Flow && object["status"]["notCallable"].is_null() && object["spec"]["state"] != "ARCHIVED";
+        let edited = live
+            .published
+            .as_ref()
+            .or(live.saved.as_ref())?
+            .replace("text ", &format!("<{serial}> text "));
+        let is_open = target.kind == Kind::Flow
+            && object["status"]["notCallable"].is_null()
+            && object["spec"]["state"] != "ARCHIVED";
         let (what, result) = self.rig.console(|it| match (target.kind, choice) {
-            (Kind::Alias, 0..6) => ("repoint", it.point_alias(key, "live", live.versions.first().map_or(0, |it| it.number)).map(drop)),
+            (Kind::Alias, 0..6) => (
+                "repoint",
+                it.point_alias(key, "live", live.versions.first().map_or(0, |it| it.number))
+                    .map(drop),
+            ),
             (Kind::Alias, 6..9) => ("delete", it.delete_alias(key, "live")),
-            (Kind::Alias | Kind::Version, _) => ("tag the module of", it.tag(key, "cost-centre", &serial.to_string())),
+            (Kind::Alias | Kind::Version, _) => (
+                "tag the module of",
+                it.tag(key, "cost-centre", &serial.to_string()),
+            ),
             (_, 0..4) if live.published.is_some() => ("edit", it.publish(key, &edited)),
             (_, 0..5) => ("save a draft of", it.save_draft(key, &edited)),
             (_, 5) => ("rename", it.rename(key, &format!("renamed {serial}"))),
             (_, 6) => ("archive", it.set_archived(key, true)),
             (_, 7) => ("delete", it.delete(key)),
             (_, 8) => ("hold", it.tag(key, HOLD_TAG, "incident")),
-            (_, 9 | 10) if is_open => ("give a number to", it.add_phone_number(&serial.to_string(), Some(key)).map(drop)),
+            (_, 9 | 10) if is_open => (
+                "give a number to",
+                it.add_phone_number(&serial.to_string(), Some(key))
+                    .map(drop),
+            ),
             _ => ("release", it.untag(key, HOLD_TAG)),
         });
-        result.ok().map(|()| format!("console: {what} {} <{serial}>", target.name))
+        result
+            .ok()
+            .map(|()| format!("console: {what} {} <{serial}>", target.name))
     }
 
     fn crash(&mut self) -> Option<String> {
@@ -181,9 +271,16 @@ impl Chaos {
     }
 
     fn rebuild(&mut self) -> Option<String> {
-        let is_busy = self.rig.cluster.state().objects.values().any(is_terminating);
+        let is_busy = self
+            .rig
+            .cluster
+            .state()
+            .objects
+            .values()
+            .any(is_terminating);
         // Nothing finds an archived flow that neither List nor Search shows.
-        let is_hidden = self.rig.emulator.config().quirks.archived_not_listed && self.resources().iter().any(|it| it.archived);
+        let is_hidden = self.rig.emulator.config().quirks.archived_not_listed
+            && self.resources().iter().any(|it| it.archived);
         (!is_busy && !is_hidden).then(|| {
             self.rig.fuse.blow_after(0);
             self.rig.cluster.state().rebuild();

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use connectflow_crds::Status;
-use connectflow_engine::{Cluster, ClusterError, Event, FINALIZER, Kind, Object, ObjectId, Revision, World};
+use connectflow_engine::{
+    Cluster, ClusterError, Event, FINALIZER, Kind, Object, ObjectId, Revision, World,
+};
 use futures::future::BoxFuture;
 use parking_lot::{Mutex, MutexGuard};
 use rand::{RngExt, SeedableRng};
@@ -29,7 +31,11 @@ pub struct State {
 }
 
 pub fn id(kind: Kind, name: &str) -> ObjectId {
-    ObjectId { kind, namespace: "team".into(), name: name.into() }
+    ObjectId {
+        kind,
+        namespace: "team".into(),
+        name: name.into(),
+    }
 }
 
 pub fn is_terminating(object: &Value) -> bool {
@@ -37,14 +43,27 @@ pub fn is_terminating(object: &Value) -> bool {
 }
 
 pub fn reason(object: &Value) -> &str {
-    object["status"]["conditions"][0]["reason"].as_str().unwrap_or_default()
+    object["status"]["conditions"][0]["reason"]
+        .as_str()
+        .unwrap_or_default()
 }
 
 impl FakeCluster {
     pub fn new(seed: u64, fuse: Arc<Fuse>) -> Self {
         let chance = ChaCha8Rng::seed_from_u64(seed);
-        let state = State { objects: BTreeMap::new(), kept: Vec::new(), writes: 0, failure_rate: 0.0, world: Arc::default(), version: 0, chance };
-        Self { state: Mutex::new(state), fuse }
+        let state = State {
+            objects: BTreeMap::new(),
+            kept: Vec::new(),
+            writes: 0,
+            failure_rate: 0.0,
+            world: Arc::default(),
+            version: 0,
+            chance,
+        };
+        Self {
+            state: Mutex::new(state),
+            fuse,
+        }
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {
@@ -55,18 +74,28 @@ impl FakeCluster {
     pub fn new_world(&self) -> Arc<World> {
         let mut state = self.state();
         state.world = Arc::default();
-        state.objects.iter().for_each(|(id, object)| state.world.relist(id.clone(), object));
+        state
+            .objects
+            .iter()
+            .for_each(|(id, object)| state.world.relist(id.clone(), object));
         state.world.clone()
     }
 
-    fn write<'a, T: Send + 'a>(&'a self, write: impl FnOnce(&mut State) -> Option<T> + Send + 'a) -> BoxFuture<'a, Result<T, ClusterError>> {
+    fn write<'a, T: Send + 'a>(
+        &'a self,
+        write: impl FnOnce(&mut State) -> Option<T> + Send + 'a,
+    ) -> BoxFuture<'a, Result<T, ClusterError>> {
         Box::pin(async move {
             tokio::time::sleep(std::time::Duration::from_millis(5)).await;
             let result = {
                 let mut state = self.state();
                 let rate = state.failure_rate;
                 state.writes += 1;
-                if state.chance.random_bool(rate) { None } else { write(&mut state) }
+                if state.chance.random_bool(rate) {
+                    None
+                } else {
+                    write(&mut state)
+                }
             };
             self.fuse.step().await;
             result.ok_or_else(|| ClusterError("the API server is away".into()))
@@ -87,7 +116,11 @@ impl State {
     }
 
     pub fn delete(&mut self, id: &ObjectId) {
-        if let Some(object) = self.objects.get_mut(id).filter(|object| !is_terminating(object)) {
+        if let Some(object) = self
+            .objects
+            .get_mut(id)
+            .filter(|object| !is_terminating(object))
+        {
             object["metadata"]["deletionTimestamp"] = "2026-01-01T00:00:00Z".into();
             bump_generation(object);
             self.changed(id);
@@ -103,7 +136,11 @@ impl State {
     }
 
     fn change(&mut self, object: &Object, change: impl FnOnce(&mut Value)) -> Option<()> {
-        change(self.objects.get_mut(&object.id).filter(|stored| stored["metadata"]["uid"] == object.uid)?);
+        change(
+            self.objects
+                .get_mut(&object.id)
+                .filter(|stored| stored["metadata"]["uid"] == object.uid)?,
+        );
         self.changed(&object.id);
         Some(())
     }
@@ -122,7 +159,8 @@ impl State {
 }
 
 fn bump_generation(object: &mut Value) {
-    object["metadata"]["generation"] = (object["metadata"]["generation"].as_i64().unwrap() + 1).into();
+    object["metadata"]["generation"] =
+        (object["metadata"]["generation"].as_i64().unwrap() + 1).into();
 }
 
 impl Cluster for FakeCluster {
@@ -130,20 +168,36 @@ impl Cluster for FakeCluster {
         !self.fuse.is_blown()
     }
 
-    fn set_status<'a>(&'a self, object: &'a Object, status: &'a Status) -> BoxFuture<'a, Result<(), ClusterError>> {
+    fn set_status<'a>(
+        &'a self,
+        object: &'a Object,
+        status: &'a Status,
+    ) -> BoxFuture<'a, Result<(), ClusterError>> {
         self.write(move |state| state.change(object, |stored| stored["status"] = json!(status)))
     }
 
-    fn set_finalizer<'a>(&'a self, object: &'a Object, present: bool) -> BoxFuture<'a, Result<(), ClusterError>> {
+    fn set_finalizer<'a>(
+        &'a self,
+        object: &'a Object,
+        present: bool,
+    ) -> BoxFuture<'a, Result<(), ClusterError>> {
         let finalizers: Value = present.then_some(FINALIZER).into_iter().collect();
-        self.write(move |state| state.change(object, |stored| stored["metadata"]["finalizers"] = finalizers))
+        self.write(move |state| {
+            state.change(object, |stored| {
+                stored["metadata"]["finalizers"] = finalizers
+            })
+        })
     }
 
     fn is_torn_down<'a>(&'a self, _: &'a Object) -> BoxFuture<'a, Result<bool, ClusterError>> {
         Box::pin(async { Ok(false) })
     }
 
-    fn keep<'a>(&'a self, _: &'a Object, revision: Revision) -> BoxFuture<'a, Result<String, ClusterError>> {
+    fn keep<'a>(
+        &'a self,
+        _: &'a Object,
+        revision: Revision,
+    ) -> BoxFuture<'a, Result<String, ClusterError>> {
         self.write(|state| {
             state.kept.push(revision.content.text);
             Some(revision.sha256)

@@ -4,7 +4,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering::SeqCst};
 use std::time::Duration;
 
-use aws_smithy_runtime_api::client::http::{HttpConnector, HttpConnectorFuture, SharedHttpConnector, http_client_fn};
+use aws_smithy_runtime_api::client::http::{
+    HttpConnector, HttpConnectorFuture, SharedHttpConnector, http_client_fn,
+};
 use aws_smithy_runtime_api::client::orchestrator::HttpRequest;
 use aws_smithy_runtime_api::client::result::ConnectorError;
 use aws_smithy_types::body::SdkBody;
@@ -64,12 +66,18 @@ impl std::fmt::Debug for Wire {
 impl HttpConnector for Wire {
     fn call(&self, request: HttpRequest) -> HttpConnectorFuture {
         let Self(emulator, fuse) = self.clone();
-        let request = request.try_into_http1x().unwrap().map(|body| Bytes::copy_from_slice(body.bytes().unwrap()));
+        let request = request
+            .try_into_http1x()
+            .unwrap()
+            .map(|body| Bytes::copy_from_slice(body.bytes().unwrap()));
         let path = request.uri().path();
-        let is_write = request.method() != "GET" && !path.starts_with("/search") && !path.ends_with("/list");
+        let is_write =
+            request.method() != "GET" && !path.starts_with("/search") && !path.ends_with("/list");
         HttpConnectorFuture::new(async move {
             // A call that has left is carried out even if its caller dies.
-            let reply = tokio::spawn(async move { emulator.handle(request).await }).await.unwrap();
+            let reply = tokio::spawn(async move { emulator.handle(request).await })
+                .await
+                .unwrap();
             if is_write {
                 fuse.step().await;
             }
@@ -91,15 +99,38 @@ pub struct Rig {
 
 impl Rig {
     pub fn start(config: Config) -> Self {
-        let fuse = Arc::new(Fuse { steps_left: i64::MAX.into(), blown: Notify::new() });
+        let fuse = Arc::new(Fuse {
+            steps_left: i64::MAX.into(),
+            blown: Notify::new(),
+        });
         let cluster = Arc::new(FakeCluster::new(config.seed, fuse.clone()));
-        let emulator = Emulator::new(Config { latency: Duration::from_millis(40), search_lag: Duration::from_secs(90), ..config });
-        let watchdog = Arc::new(Mutex::new(Watchdog::new(emulator.instance(), cluster.clone())));
+        let emulator = Emulator::new(Config {
+            latency: Duration::from_millis(40),
+            search_lag: Duration::from_secs(90),
+            ..config
+        });
+        let watchdog = Arc::new(Mutex::new(Watchdog::new(
+            emulator.instance(),
+            cluster.clone(),
+        )));
         let watching = watchdog.clone();
         emulator.after_each_call(move |_, call| watching.lock().after(call));
         let crashes = Arc::new(AtomicI64::new(0));
-        let controller = tokio::spawn(supervise(emulator.clone(), cluster.clone(), fuse.clone(), crashes.clone()));
-        Self { instance: emulator.instance(), emulator, cluster, fuse, watchdog, crashes, _controller: AbortOnDropHandle::new(controller) }
+        let controller = tokio::spawn(supervise(
+            emulator.clone(),
+            cluster.clone(),
+            fuse.clone(),
+            crashes.clone(),
+        ));
+        Self {
+            instance: emulator.instance(),
+            emulator,
+            cluster,
+            fuse,
+            watchdog,
+            crashes,
+            _controller: AbortOnDropHandle::new(controller),
+        }
     }
 
     /// Something that a person does in the console.
@@ -130,12 +161,29 @@ impl Drop for Rig {
     }
 }
 
-async fn supervise(emulator: Emulator, cluster: Arc<FakeCluster>, fuse: Arc<Fuse>, crashes: Arc<AtomicI64>) {
+async fn supervise(
+    emulator: Emulator,
+    cluster: Arc<FakeCluster>,
+    fuse: Arc<Fuse>,
+    crashes: Arc<AtomicI64>,
+) {
     let wire = SharedHttpConnector::new(Wire(emulator.clone(), fuse.clone()));
-    let aws = local_config("http://127.0.0.1").into_builder().http_client(http_client_fn(move |_, _| wire.clone())).build();
-    let settings = Settings { owner_id: OWNER_ID.into(), namespaces: None, drift_interval: Duration::from_secs(60), read_only: false };
+    let aws = local_config("http://127.0.0.1")
+        .into_builder()
+        .http_client(http_client_fn(move |_, _| wire.clone()))
+        .build();
+    let settings = Settings {
+        owner_id: OWNER_ID.into(),
+        namespaces: None,
+        drift_interval: Duration::from_secs(60),
+        read_only: false,
+    };
     loop {
-        let connect = Connect::new(&aws, emulator.instance().arn().parse().unwrap(), Quota::default());
+        let connect = Connect::new(
+            &aws,
+            emulator.instance().arn().parse().unwrap(),
+            Quota::default(),
+        );
         let engine = Engine::new(connect, cluster.new_world(), settings.clone());
         tokio::select! {
             biased;

@@ -16,7 +16,10 @@ fn actions(text: &str, keys: &[String], end: &str) -> Value {
     for key in keys {
         let (block, parameters) = match key.starts_with("module") {
             true => ("invokeFlowModule", json!({"flowModuleId": key})),
-            false => ("updateContactEventHooks", json!({"eventHooks": {"CustomerRemaining": key}})),
+            false => (
+                "updateContactEventHooks",
+                json!({"eventHooks": {"CustomerRemaining": key}}),
+            ),
         };
         let (id, next) = (actions.len().to_string(), (actions.len() + 1).to_string());
         actions.push(json!({"id": id, block: parameters, "next": next, "errors": [{"type": "NoMatchingError", "next": next}]}));
@@ -43,11 +46,16 @@ pub fn alias() -> Value {
 
 fn dependencies(of: &ObjectId, spec: &Value) -> Vec<ObjectId> {
     let text = spec.to_string();
-    let flows = text.split("\"flow:").skip(1).map(|rest| id(Kind::Flow, rest.split('"').next().unwrap()));
+    let flows = text
+        .split("\"flow:")
+        .skip(1)
+        .map(|rest| id(Kind::Flow, rest.split('"').next().unwrap()));
     let others = [
         text.contains(MODULE_KEY).then(|| id(Kind::Alias, "alias")),
         (of.kind == Kind::Alias).then(|| id(Kind::Version, "version")),
-        spec["moduleRef"].is_object().then(|| id(Kind::Module, "module")),
+        spec["moduleRef"]
+            .is_object()
+            .then(|| id(Kind::Module, "module")),
     ];
     flows.chain(others.into_iter().flatten()).collect()
 }
@@ -56,17 +64,25 @@ fn dependencies(of: &ObjectId, spec: &Value) -> Vec<ObjectId> {
 fn has_cause_to_wait(objects: &BTreeMap<ObjectId, Value>, start: &ObjectId) -> bool {
     let (mut seen, mut to_visit) = (BTreeSet::new(), vec![start.clone()]);
     while let Some(id) = to_visit.pop() {
-        let Some(object) = objects.get(&id) else { return true };
+        let Some(object) = objects.get(&id) else {
+            return true;
+        };
         let is_impaired = is_terminating(object)
             || object["spec"]["state"] == "ARCHIVED"
             || object["spec"]["publish"] == false
-            
             || !matches!(reason(object), "Succeeded" | "DependencyNotReady");
         let is_edited = object["status"]["drift"].is_array();
-        if is_edited || object["spec"]["documentSha256"].is_string() || (is_impaired && id != *start) {
+        if is_edited
+            || object["spec"]["documentSha256"].is_string()
+            || (is_impaired && id != *start)
+        {
             return true;
         }
-        to_visit.extend(dependencies(&id, &object["spec"]).into_iter().filter(|id| seen.insert(id.clone())));
+        to_visit.extend(
+            dependencies(&id, &object["spec"])
+                .into_iter()
+                .filter(|id| seen.insert(id.clone())),
+        );
     }
     false
 }
@@ -82,18 +98,35 @@ pub fn check_settled(rig: &Rig) -> Result<(), String> {
             "Succeeded" => !is_terminating(object) && is_live(rig, &objects, id, object),
             "DependencyNotReady" => has_cause_to_wait(&objects, id),
             "InUse" | "Progressing" => {
-                let is_used = |object: &Value| object["status"]["arn"].as_str().is_some_and(|arn| watchdog.is_used(arn));
-                let is_release_used = id.kind != Kind::Flow && objects.iter().any(|(id, it)| id.kind == Kind::Alias && (!is_terminating(it) || is_used(it)));
+                let is_used = |object: &Value| {
+                    object["status"]["arn"]
+                        .as_str()
+                        .is_some_and(|arn| watchdog.is_used(arn))
+                };
+                let is_release_used = id.kind != Kind::Flow
+                    && objects.iter().any(|(id, it)| {
+                        id.kind == Kind::Alias && (!is_terminating(it) || is_used(it))
+                    });
                 // What an aliased version refers to is in use too.
-                let is_in_a_version = rig.instance.modules().iter().flat_map(|it| &it.versions).any(|it| it.content.contains("contact-flow/"));
+                let is_in_a_version = rig
+                    .instance
+                    .modules()
+                    .iter()
+                    .flat_map(|it| &it.versions)
+                    .any(|it| it.content.contains("contact-flow/"));
                 reason(object) == "InUse" && (is_used(object) || is_release_used || is_in_a_version)
             }
             "Conflict" => spec["driftPolicy"] == "Report",
             "NameTaken" => id.name == "taken",
             "Rejected" => {
                 let message = status["conditions"][0]["message"].as_str().unwrap();
-                let refers_to_nothing = message.contains("Invalid Action property value") && has_cause_to_wait(&objects, id);
-                let is_raced = watchdog.raced.iter().any(|raced| status["arn"].as_str().is_some_and(|arn| arn.contains(raced)));
+                let refers_to_nothing = message.contains("Invalid Action property value")
+                    && has_cause_to_wait(&objects, id);
+                let is_raced = watchdog.raced.iter().any(|raced| {
+                    status["arn"]
+                        .as_str()
+                        .is_some_and(|arn| arn.contains(raced))
+                });
                 message.contains("description") || refers_to_nothing || is_raced
             }
             _ => false,
@@ -105,15 +138,32 @@ pub fn check_settled(rig: &Rig) -> Result<(), String> {
     Ok(())
 }
 
-fn is_live(rig: &Rig, objects: &BTreeMap<ObjectId, Value>, object_id: &ObjectId, object: &Value) -> bool {
+fn is_live(
+    rig: &Rig,
+    objects: &BTreeMap<ObjectId, Value>,
+    object_id: &ObjectId,
+    object: &Value,
+) -> bool {
     let (spec, status) = (&object["spec"], &object["status"]);
     let module = rig.instance.modules().pop();
     match object_id.kind {
         Kind::Version => {
-            let held = module.iter().flat_map(|it| &it.versions).find(|it| status["version"] == it.number);
+            let held = module
+                .iter()
+                .flat_map(|it| &it.versions)
+                .find(|it| status["version"] == it.number);
             let source = &objects[&id(Kind::Module, "module")];
-            let is_newest = |content: &str| reason(source) != "Succeeded" || content.contains(&source["spec"]["actions"][0]["messageParticipant"]["text"].to_string());
-            held.is_some_and(|held| !held.content.contains('<') && (spec["documentSha256"] == status["documentSha256"] || is_newest(&held.content)))
+            let is_newest = |content: &str| {
+                reason(source) != "Succeeded"
+                    || content.contains(
+                        &source["spec"]["actions"][0]["messageParticipant"]["text"].to_string(),
+                    )
+            };
+            held.is_some_and(|held| {
+                !held.content.contains('<')
+                    && (spec["documentSha256"] == status["documentSha256"]
+                        || is_newest(&held.content))
+            })
         }
         Kind::Alias => {
             let version = &objects[&id(Kind::Version, "version")]["status"]["version"];
@@ -122,14 +172,28 @@ fn is_live(rig: &Rig, objects: &BTreeMap<ObjectId, Value>, object_id: &ObjectId,
         _ => {
             let owner = format!("{OWNER_ID}/team/{}", object_id.name);
             let mut all = rig.instance.flows().into_iter().chain(module);
-            let Some(live) = all.find(|it| it.tags.get("connectflow.dev/owner") == Some(&owner)) else { return false };
-            let content = if spec["publish"] == false { live.saved.or(live.published) } else { live.published }.unwrap_or_default();
-            let is_bound = |target: &ObjectId| objects.get(target).is_some_and(|it| content.contains(&it["status"]["arn"].to_string()));
+            let Some(live) = all.find(|it| it.tags.get("connectflow.dev/owner") == Some(&owner))
+            else {
+                return false;
+            };
+            let content = if spec["publish"] == false {
+                live.saved.or(live.published)
+            } else {
+                live.published
+            }
+            .unwrap_or_default();
+            let is_bound = |target: &ObjectId| {
+                objects
+                    .get(target)
+                    .is_some_and(|it| content.contains(&it["status"]["arn"].to_string()))
+            };
             status["id"] == live.id
                 && live.name == spec["displayName"].as_str().unwrap_or(&object_id.name)
                 && live.description.as_deref() == spec["description"].as_str()
                 && live.archived == (spec["state"] == "ARCHIVED")
-                && spec["tags"]["team"].as_str().is_none_or(|team| live.tags.get("team").is_some_and(|live| live == team))
+                && spec["tags"]["team"]
+                    .as_str()
+                    .is_none_or(|team| live.tags.get("team").is_some_and(|live| live == team))
                 && content.contains(&spec["actions"][0]["messageParticipant"]["text"].to_string())
                 && dependencies(object_id, spec).iter().all(is_bound)
         }
