@@ -46,15 +46,18 @@ pub struct Wanted {
 
 impl Plan {
     pub fn new(object: &Object, resolution: Resolution, view: View<'_>) -> Self {
-        let wanted = match &resolution.unbound {
+        let nesting =
+            check_nesting(object, view).map_err(|problem| Reason::InvalidSpec.because(problem));
+        let may_stub = nesting.is_ok() && resolution.stubs.contains(&object.id);
+        let wanted = nesting.and_then(|()| match &resolution.unbound {
             Some(verdict) => Err(verdict.clone()),
             None => wanted(object, &resolution, view),
-        };
+        });
         Self {
             wanted,
             unwritable: resolution.unwritable,
             unfinished: resolution.unfinished,
-            may_stub: resolution.stubs.contains(&object.id),
+            may_stub,
             config_map_keys: resolution.config_map_keys,
         }
     }
@@ -95,7 +98,7 @@ fn wanted(object: &Object, resolution: &Resolution, view: View<'_>) -> Result<Wa
     match &object.spec.body {
         Body::Document(document) => {
             let doc = document.flowdoc(&object.id).map_err(invalid)?;
-            check_nesting(object, &doc, &document.lint_disabled, view).map_err(invalid)?;
+
             let text = render(&doc, &resolution.values)
                 .map_err(|error| invalid(error.to_string()))?
                 .to_string();
@@ -145,12 +148,7 @@ fn wanted(object: &Object, resolution: &Resolution, view: View<'_>) -> Result<Wa
 }
 
 /// The one lint error that takes other documents to see: modules that nest too deep, or in a circle.
-fn check_nesting(
-    object: &Object,
-    doc: &FlowDoc,
-    disabled: &[String],
-    view: View<'_>,
-) -> Result<(), String> {
+fn check_nesting(object: &Object, view: View<'_>) -> Result<(), String> {
     let invoked = |caller: &Object| -> Vec<_> {
         let keys = caller
             .spec
@@ -173,9 +171,10 @@ fn check_nesting(
                 .map(|module| (module.id.clone(), module)),
         );
     }
-    if level.is_empty() {
+    let (Body::Document(own), false) = (&object.spec.body, level.is_empty()) else {
         return Ok(());
-    }
+    };
+    let (doc, disabled) = (&own.flowdoc(&object.id)?, &own.lint_disabled);
     modules.extend(level.into_iter().map(|module| (module.id.clone(), module)));
     let others = modules
         .values()
