@@ -57,7 +57,11 @@ impl Bindings {
                             .arn
                             .as_ref()
                             .filter(|_| key.alias.is_none());
-                        mapped(plan, key).or_else(|| {
+                        let carried = document.sidecar.refs.get(&key.to_string());
+                        let carried = carried.filter(|source| {
+                            source.starts_with("data.") || source.starts_with("var.")
+                        });
+                        mapped(plan, key).or(carried.cloned()).or_else(|| {
                             let arn = document.source.resolved.get(key).or(known)?;
                             lookups.find(key, None, Some(arn), document.sidecar)
                         })

@@ -115,7 +115,9 @@ impl Filler<'_> {
         let own = address.as_ref().and_then(|at| self.index.own_key(at));
         let name = address.as_ref().and_then(|at| self.index.connect_name(at));
         let spelled = hole.variable.as_deref().filter(|_| self.emitted);
-        let findable = own.is_some() || name.is_some();
+        let is_lookup = hole.source.starts_with("data.")
+            || self.index.emitted_values.contains_key(&hole.source);
+        let findable = own.is_some() || name.is_some() || (spelled.is_some() && is_lookup);
         let wanted = own
             .or_else(|| key_of_variable(spelled?))
             .or_else(|| key_of_address(address.as_ref()?, name.as_deref()))?;

@@ -13,7 +13,7 @@ use super::references::reference_type;
 use super::{Found, Load};
 use crate::address::{Address, Role, Target, classify};
 use crate::syntax::unwrapped;
-use crate::{Binding, Code, Flow, Object, Problem};
+use crate::{Binding, Code, EMITTED_MARK, Flow, Object, Problem};
 
 pub struct Declared<'a> {
     pub address: Address,
@@ -43,6 +43,9 @@ pub struct Index<'a> {
     objects: HashMap<(usize, usize), Members<'a>>,
     declared: Vec<Declared<'a>>,
     by_address: HashMap<Address, usize>,
+    /// The default of each variable that `emit` declared, by its expression. It is what a key
+    /// stood for, and not a choice of the root's.
+    pub emitted_values: HashMap<String, String>,
     pub flows: HashMap<Address, Named>,
     /// The module and the name of each alias.
     pub aliases: HashMap<Address, (Address, String)>,
@@ -53,6 +56,7 @@ impl<'a> Index<'a> {
         let mut locals = HashMap::new();
         let mut objects = HashMap::new();
         let mut declared = Vec::new();
+        let mut emitted_values = HashMap::new();
         for (file, parsed) in files.iter().enumerate() {
             for block in &parsed.blocks {
                 if let Some(address) = address_of(block) {
@@ -61,6 +65,10 @@ impl<'a> Index<'a> {
                         file,
                         block,
                     });
+                } else if parsed.source.text.starts_with(EMITTED_MARK)
+                    && block.has_ident("variable")
+                {
+                    emitted_values.extend(default_of(block));
                 } else if block.has_ident("locals") {
                     for attribute in block.body.attributes() {
                         let value = unwrapped(&attribute.value);
@@ -80,6 +88,7 @@ impl<'a> Index<'a> {
                 .map(|(at, one)| (one.address.clone(), at))
                 .collect(),
             declared,
+            emitted_values,
             flows: HashMap::new(),
             aliases: HashMap::new(),
         }
@@ -143,6 +152,13 @@ impl<'a> Index<'a> {
         let Object::Flow(flow) = &mut found.object else {
             return;
         };
+        flow.sidecar.refs.retain(|key, expression| {
+            let known = key.parse().ok().zip(self.emitted_values.get(expression));
+            let is_known = known.is_some();
+            flow.bindings
+                .extend(known.map(|(key, value)| (key, Binding::Value(value.clone()))));
+            !is_known
+        });
         for (key, expression) in &flow.sidecar.refs {
             let Ok(key) = key.parse::<RefKey>() else {
                 continue;
@@ -173,6 +189,14 @@ impl<'a> Index<'a> {
                 .extend(name.map(|name| (key, Binding::Name(name))));
         }
     }
+}
+
+fn default_of(variable: &Block) -> Option<(String, String)> {
+    let default = variable.body.get_attribute("default")?.value.as_str()?;
+    Some((
+        format!("var.{}", variable.labels.first()?.as_str()),
+        default.to_owned(),
+    ))
 }
 
 fn lists_names(address: &Address, key: &RefKey) -> bool {

@@ -6,7 +6,7 @@ use connectflow_hcl::{
     Sidecar, Target, Version, emit,
 };
 
-use crate::support::{INSTANCE, key, referring, squeezed};
+use crate::support::{INSTANCE, flow, key, read_root, referring, squeezed};
 
 fn member(name: &str, keys: &[&str]) -> SetFlow {
     Flow::from(referring(name, keys)).into()
@@ -309,5 +309,36 @@ fn every_clash_and_gap_is_listed() {
         "would share the variable module_a_b_arn",
     ] {
         assert!(refusal.contains(part), "{refusal}");
+    }
+}
+
+#[test]
+fn an_emitted_root_reads_back_with_its_values_and_can_be_emitted_again() {
+    let bot = "arn:aws:lex:eu-west-2:111122223333:bot-alias/A/B";
+    let mut own = member("own", &["flow:own", "lex:bot"]);
+    own.arn = Some(format!("{INSTANCE}/contact-flow/f-1"));
+    own.resolved.insert(key("lex:bot"), bot.into());
+    for target in [Target::Flowascode, Target::Tf] {
+        let emitted = emit(&set(vec![own.clone()]), &importing(target)).unwrap();
+        let files = emitted.files.iter().map(|(path, text)| (&**path, &**text));
+        let root = read_root(&files.collect::<Vec<_>>());
+        assert_eq!(root.problems, []);
+        let read = flow(&root, "own").clone();
+        assert_eq!(
+            read.bindings,
+            [(key("lex:bot"), Binding::Value(bot.into()))].into()
+        );
+
+        let again = emit(
+            &set(vec![read.into()]),
+            &EmitOptions::new(Target::Flowascode),
+        )
+        .unwrap();
+        assert_has(&again, "variables.tf", bot);
+        assert_has(
+            &again,
+            "flows.tf",
+            "= data.aws_connect_contact_flow.own.arn",
+        );
     }
 }
