@@ -124,7 +124,7 @@ fn a_modules_problems_are_tied_to_its_actions_too() {
 }
 
 #[test]
-fn modules_that_invoke_each_other_are_invalid() {
+fn a_flow_whose_modules_invoke_each_other_is_invalid() {
     let env = any_service();
     let invoking = |name, key| {
         manifest(
@@ -133,9 +133,13 @@ fn modules_that_invoke_each_other_are_invalid() {
             json!({"actions": actions(name, &[key], "endFlowModuleExecution")}),
         )
     };
-    env.apply(&(invoking("a", "module:b") + &invoking("b", "module:a")));
+    env.apply(
+        &(invoking("a", "module:b")
+            + &invoking("b", "module:a")
+            + &using("main", &["module:a"], json!({}))),
+    );
     assert_says(
-        &env.wait_reason(MODULE, "b", "InvalidSpec"),
+        &env.wait_reason(FLOW, "main", "InvalidSpec"),
         &["module-depth-5"],
     );
     assert_eq!(env.instance.modules(), []);
