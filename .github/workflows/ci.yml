@@ -27,10 +27,7 @@ jobs:
         with:
           micromamba-binary-path: ${{ runner.temp }}/bin/micromamba
           init-shell: none
-      # The tests prefer programs on PATH, and the runner's own Helm is not the one they need.
-      - run: |
-          sudo rm -f /usr/local/bin/helm /usr/bin/kubectl
-          echo "$RUNNER_TEMP/bin" >>"$GITHUB_PATH"
+      - run: echo "$RUNNER_TEMP/bin" >>"$GITHUB_PATH"
       - run: .ci/run
 
   image:

@@ -72,7 +72,9 @@ const BUNDLES: &[Bundle] = &[
 pub fn find(program: &str) -> Result<PathBuf> {
     let installed = which::which_in(program, std::env::var_os("KUBEBUILDER_ASSETS"), ".")
         .or_else(|_| which::which(program));
-    if let Ok(path) = installed {
+    if let Ok(path) = installed
+        && (program != "helm" || !is_helm_3(&path))
+    {
         return Ok(std::path::absolute(path)?);
     }
     for bundle in BUNDLES {
@@ -81,6 +83,12 @@ pub fn find(program: &str) -> Result<PathBuf> {
         }
     }
     bail!("{program} is not on PATH: install it")
+}
+
+/// It is still common, and does not wait for custom resources.
+fn is_helm_3(helm: &Path) -> bool {
+    let version = Command::new(helm).args(["version", "--short"]).output();
+    version.is_ok_and(|version| version.stdout.starts_with(b"v3."))
 }
 
 /// A filesystem mirror (`tofu init -plugin-dir`) that holds `registry.terraform.io/hashicorp/aws`:

@@ -116,7 +116,8 @@ fn without_an_installer_one_line_says_what_to_install() {
 #[test]
 fn processes_that_start_together_install_once() {
     if is_child() {
-        return assert!(tools::find("helm").unwrap().is_file());
+        let helm = tools::find("helm").unwrap();
+        return assert!(helm.is_file() && helm.ends_with("helm-4/bin/helm"));
     }
     let scratch = tempfile::tempdir().unwrap();
     let installer = scratch.path().join("conda");
@@ -126,6 +127,9 @@ fn processes_that_start_together_install_once() {
         echo installed >>runs; mkdir -p "$2/bin"; sleep 0.3; touch "$2/bin/helm""#;
     std::fs::write(&installer, script).unwrap();
     std::fs::set_permissions(&installer, PermissionsExt::from_mode(0o755)).unwrap();
+    let too_old = scratch.path().join("helm");
+    std::fs::write(&too_old, "#!/bin/sh\necho v3.19.0").unwrap();
+    std::fs::set_permissions(&too_old, PermissionsExt::from_mode(0o755)).unwrap();
     let leftover = scratch.path().join("tools/helm-4/half-written");
     std::fs::create_dir_all(&leftover).unwrap();
 
