@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, bail};
 use futures::stream::{BoxStream, SelectAll, StreamExt};
-use k8s_openapi::api::apps::v1::ControllerRevision;
 use k8s_openapi::api::events::v1::Event;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::api::{Api, ApiResource, DynamicObject, GroupVersionKind};
@@ -72,10 +71,6 @@ impl Board {
     pub async fn narrate(mut self, report: impl Fn(&str) -> Result<()>) -> Result<()> {
         self.changes
             .push(changes(&self.client, ApiResource::erase::<Event>(&())));
-        self.changes.push(changes(
-            &self.client,
-            ApiResource::erase::<ControllerRevision>(&()),
-        ));
         while let Some((kind, change)) = self.changes.next().await {
             if let Some(line) = self.take(kind, change) {
                 report(&line)?;
@@ -93,12 +88,7 @@ impl Board {
                     ["/regarding/name", "/reason", "/note"].map(|at| text(&event.data, at));
                 Some(format!("{name}: {reason}: {note}"))
             }
-            ("ControllerRevision", Apply(revision)) => Some(format!(
-                "{}: the console's version is kept as controllerrevision/{}",
-                revision.labels().get("connectflow.dev/object")?,
-                revision.name_any()
-            )),
-            ("Event" | "ControllerRevision", _) => None,
+            ("Event", _) => None,
             (_, Apply(object) | InitApply(object)) => {
                 let (name, state) = (object.name_any(), state_of(&object));
                 let before = self.objects.insert((kind, name.clone()), state.clone());
