@@ -15,7 +15,7 @@ use regex::Regex;
 use serde_json::Value;
 
 pub use definition::{Column, KindSchema};
-pub use fields::{display_name, policies, tags};
+pub use fields::{display_name, is_reserved_tag, policies, tags};
 pub use kinds::all;
 
 use crate::SpecError;

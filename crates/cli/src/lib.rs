@@ -1,6 +1,7 @@
 //! The `connectflow` command line.
 
 mod commands;
+mod compare;
 mod input;
 mod live;
 mod print;

@@ -1,12 +1,47 @@
 //! What commands ask of a Connect instance.
 
+pub mod names;
+
 use connectflow_connect::{Connect, InstanceArn, Quota, load_config};
 use connectflow_engine::Preview;
 use connectflow_files::Inputs;
-use indicatif::ProgressBar;
+use indicatif::{ProgressBar, ProgressStyle};
+
+/// Runs `task` with a client for the instance.
+pub fn with<T>(
+    instance: &InstanceArn,
+    quota: Quota,
+    task: impl AsyncFnOnce(&Connect) -> anyhow::Result<T>,
+) -> anyhow::Result<T> {
+    tokio::runtime::Runtime::new()?.block_on(async {
+        task(&Connect::new(
+            &load_config(instance).await,
+            instance.clone(),
+            quota,
+        ))
+        .await
+    })
+}
+
+/// A bar on stderr, if that is a terminal.
+pub fn progress(reads: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template("Reading {pos}/{len} {bar:30} {eta} left");
+    ProgressBar::new(reads as u64)
+        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
+}
 
 /// What the controller would find and do for each item, in their order.
-pub fn preview(inputs: &Inputs, instance: &InstanceArn) -> anyhow::Result<Vec<Preview>> {
+pub fn preview(
+    inputs: &Inputs,
+    instance: &InstanceArn,
+    quota: Quota,
+) -> anyhow::Result<Vec<Preview>> {
+    with(instance, quota, async |connect| {
+        preview_on(connect, inputs).await
+    })
+}
+
+pub async fn preview_on(connect: &Connect, inputs: &Inputs) -> anyhow::Result<Vec<Preview>> {
     let manifests: Vec<_> = inputs
         .items
         .iter()
@@ -16,15 +51,9 @@ pub fn preview(inputs: &Inputs, instance: &InstanceArn) -> anyhow::Result<Vec<Pr
     let refs = refs
         .map(|(key, value)| (key.config_map_key(), value))
         .collect();
-    let progress = ProgressBar::new(manifests.len() as u64);
-    let previews = tokio::runtime::Runtime::new()?.block_on(async {
-        let connect = Connect::new(
-            &load_config(instance).await,
-            instance.clone(),
-            Quota::default(),
-        );
-        connectflow_engine::preview(&connect, &manifests, &refs, &|| progress.inc(1)).await
-    });
+    let progress = progress(manifests.len());
+    let previews =
+        connectflow_engine::preview(connect, &manifests, &refs, &|| progress.inc(1)).await;
     progress.finish_and_clear();
     Ok(previews?)
 }

@@ -40,6 +40,8 @@ pub struct Preview {
     /// The writes, in order, each to follow "would". Without a status, a change in Git cannot be told
     /// from an edit in the console, so these are the writes of `driftPolicy: Correct`.
     pub steps: Vec<String>,
+    /// Whether no step does more than mark the resource as ours.
+    pub only_claims: bool,
     /// Where the object would then stand. `ProgressingWithRetry` and `AccessDenied` are failed reads.
     pub verdict: Verdict,
 }
@@ -143,6 +145,7 @@ impl Preview {
             wanted: None,
             refs: BTreeMap::new(),
             steps: Vec::new(),
+            only_claims: true,
             verdict,
         }
     }
@@ -280,6 +283,7 @@ impl Engine {
             acting.status = decision.status;
             match decision.step {
                 Step::Write(write) => {
+                    preview.only_claims &= matches!(write.event, "Adopted" | "Claimed");
                     preview.steps.push(write.summary);
                     self.pretend(object, write.effect, &mut seen);
                 }

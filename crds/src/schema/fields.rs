@@ -48,6 +48,11 @@ pub fn display_name() -> Field {
         )
 }
 
+/// Whether the tag is the controller's or AWS's, and so has no place in a spec.
+pub fn is_reserved_tag(key: &str) -> bool {
+    key.starts_with("connectflow.dev/") || key.to_ascii_lowercase().starts_with("aws:")
+}
+
 pub fn tags() -> Field {
     let allowed = format!(r"^[\pL\pZ\pN_.:/=+@-]{{1,{MAX_TAG_KEY_CHARS}}}$");
     let pattern = Pattern::new(&allowed, "");
@@ -56,7 +61,7 @@ pub fn tags() -> Field {
         .rule(each_key(
             "!k.startsWith('connectflow.dev/') && !k.lowerAscii().startsWith('aws:')",
             "is reserved: a tag may not start with connectflow.dev/ or aws:",
-            |key| !key.starts_with("connectflow.dev/") && !key.to_ascii_lowercase().starts_with("aws:"),
+            |key| !is_reserved_tag(key),
         ))
         .rule(each_key(
             &format!("k.matches(r'{allowed}')"),

@@ -1,8 +1,103 @@
-use crate::Outcome;
+//! `connectflow diff`: what the controller would do, or what a pull request changes.
+
+mod entry;
+mod report;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use connectflow_connect::InstanceArn;
+use connectflow_controller::QuotaOptions;
+use connectflow_files::{Inputs, Item, Problems};
+use itertools::Itertools;
+
+use self::entry::{Entry, State};
+use crate::input::Input;
+use crate::{Outcome, compare, live, print};
 
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(group = clap::ArgGroup::new("against").required(true).args(["instance", "base"]))]
+pub struct Args {
+    #[command(flatten)]
+    input: Input,
 
-pub fn run(_args: Args) -> anyhow::Result<Outcome> {
-    anyhow::bail!("`diff` is not built yet")
+    /// Show what the controller would do to this Connect instance
+    #[arg(long, value_name = "ARN")]
+    instance: Option<InstanceArn>,
+
+    /// Show what changed since these files, offline
+    #[arg(long, value_name = "PATH")]
+    base: Option<PathBuf>,
+
+    /// How to print the differences
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+
+    #[command(flatten)]
+    quota: QuotaOptions,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+    Markdown,
+}
+
+pub fn run(args: Args) -> anyhow::Result<Outcome> {
+    let inputs = args.input.read()?;
+    let entries = match (&args.instance, &args.base) {
+        (Some(instance), _) => {
+            let previews = live::preview(&inputs, instance, args.quota.into())?;
+            let pairs = inputs.items.iter().zip(&previews);
+            Problems::gather(pairs.map(|(item, preview)| Entry::of_preview(item, preview)))?
+        }
+        (None, Some(base)) => since(base, &args.input, &inputs)?,
+        (None, None) => anyhow::bail!("give --instance or --base"),
+    };
+    print::stdout(&match args.format {
+        Format::Text => report::text(&entries, print::stdout_has_color()),
+        Format::Json => format!("{:#}\n", serde_json::json!({"objects": entries})),
+        Format::Markdown => report::markdown(&entries),
+    })?;
+    Ok(match entries.iter().map(|entry| entry.state).max() {
+        None | Some(State::Unchanged) => Outcome::Clean,
+        Some(State::Unreadable) => Outcome::Failed,
+        Some(_) => Outcome::Found,
+    })
+}
+
+fn since(base: &Path, input: &Input, now: &Inputs) -> Result<Vec<Entry>, Problems> {
+    let before = compare::read_base(base, &input.options())?;
+    let (old, new) = (by_identity(&before), by_identity(now));
+    let pairs = old.keys().merge(new.keys()).dedup();
+    let pairs = pairs.map(|key| Entry::between(old.get(key).copied(), new.get(key).copied()));
+    let mut entries = Problems::gather(pairs)?;
+    // With the ConfigMaps of several environments among the files, none is the one to compare.
+    if let (Ok(old), Ok(new)) = (before.refs(), now.refs()) {
+        entries.extend(Entry::of_refs(&old, &new));
+    }
+    Ok(entries)
+}
+
+/// Kind, name and namespace.
+type Identity<'a> = (&'a str, &'a str, Option<&'a str>);
+
+/// Objects that share a name, as overlays do, are paired in the order of their files.
+fn by_identity(inputs: &Inputs) -> BTreeMap<(Identity<'_>, usize), &Item> {
+    let groups = inputs.items.iter().into_group_map_by(|item| {
+        (
+            item.manifest.kind(),
+            item.name(),
+            item.manifest.metadata().namespace.as_deref(),
+        )
+    });
+    let numbered = groups.into_iter().flat_map(|(key, items)| {
+        items
+            .into_iter()
+            .enumerate()
+            .map(move |(turn, item)| ((key, turn), item))
+    });
+    numbered.collect()
 }

@@ -1,8 +1,155 @@
-use crate::Outcome;
+//! `connectflow export`: an instance as a directory.
+
+mod fetch;
+mod manifests;
+
+use std::path::{Path, PathBuf};
+
+use connectflow_connect::InstanceArn;
+use connectflow_controller::QuotaOptions;
+use connectflow_files::{
+    ConvertOptions, Diagnostic, Output, Source, Target, convert, count, refs_config_map,
+};
+use connectflow_hcl::Provider;
+use itertools::Itertools;
+
+use super::convert::targets;
+use crate::input::providers;
+use crate::{Outcome, live, print};
+
+/// Hidden, and its files have no known extension, so that no tool applies what is in it.
+const SAVED: &str = ".saved";
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// The Connect instance to read; nothing is written to it
+    #[arg(long, value_name = "ARN")]
+    instance: InstanceArn,
 
-pub fn run(_args: Args) -> anyhow::Result<Outcome> {
-    anyhow::bail!("`export` is not built yet")
+    /// The directory to write to; a file there that differs is left as it is
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+
+    /// The format to write
+    #[arg(long, value_name = "FORMAT", default_value = "manifest", value_parser = targets())]
+    to: Target,
+
+    /// The version of the flowascode provider that HCL is written for
+    #[arg(long, value_name = "VERSION", default_value = "0.1", value_parser = providers())]
+    provider: Provider,
+
+    #[command(flatten)]
+    quota: QuotaOptions,
+}
+
+pub fn run(args: Args) -> anyhow::Result<Outcome> {
+    anyhow::ensure!(
+        !args.out.is_file(),
+        "{} is a file; --out takes a directory",
+        args.out.display()
+    );
+    let snapshot = live::with(&args.instance, args.quota.into(), async |connect| {
+        fetch::snapshot(connect).await
+    })?;
+    let mut exported = manifests::export(snapshot);
+
+    let options = ConvertOptions {
+        provider: args.provider,
+        ..ConvertOptions::default()
+    };
+    let (mut files, mut nouns) = (Vec::new(), Vec::new());
+    for family in &exported.families {
+        match convert(family, args.to, &options) {
+            Ok(converted) => {
+                files.extend(converted);
+                nouns.extend(family.iter().map(|item| item.noun()));
+            }
+            Err(problems) => {
+                let name = family
+                    .iter()
+                    .take(1)
+                    .map(|item| item.source.name.as_str())
+                    .collect();
+                exported.failures.push((
+                    name,
+                    problems.0.iter().map(|problem| &problem.message).join("; "),
+                ));
+            }
+        }
+    }
+    files.extend((!exported.refs.is_empty()).then(|| refs_config_map(&exported.refs)));
+    exported.notes.extend(
+        files
+            .iter_mut()
+            .flat_map(|file| std::mem::take(&mut file.notes)),
+    );
+    print::diagnostics(&exported.notes);
+
+    let saved = exported
+        .saved
+        .iter()
+        .map(|(name, manifest)| (Path::new(SAVED).join(name), manifest.to_yaml()));
+    let files = files
+        .into_iter()
+        .map(|file| (file.file_name.into(), file.text))
+        .chain(saved);
+    let kept = write(&args.out, files)?;
+
+    let tally = nouns
+        .into_iter()
+        .counts()
+        .into_iter()
+        .sorted()
+        .map(|(noun, number)| match (noun, number) {
+            ("alias", 2..) => format!("{number} aliases"),
+            _ => count(number, noun),
+        });
+    let tally = Some(tally.format(", ").to_string()).filter(|text| !text.is_empty());
+    print::status(format!(
+        "Exported {} to {}",
+        tally.as_deref().unwrap_or("nothing"),
+        args.out.display()
+    ));
+    if !exported.saved.is_empty() {
+        let (number, place) = (count(exported.saved.len(), "file"), args.out.join(SAVED));
+        print::status(format!(
+            "Pending drafts and module versions are in {} ({number})",
+            place.display()
+        ));
+    }
+    let failures = exported
+        .failures
+        .iter()
+        .map(|(what, why)| Diagnostic::error(format!("{what} was not exported: {why}")));
+    print::diagnostics(&failures.collect_vec());
+    Ok(match (exported.failures.is_empty(), kept) {
+        (false, _) => Outcome::Failed,
+        (true, 0) => Outcome::Clean,
+        (true, _) => Outcome::Found,
+    })
+}
+
+/// Writes the files that are not there yet. Returns how many are there, and differ.
+fn write(
+    directory: &Path,
+    files: impl Iterator<Item = (PathBuf, String)>,
+) -> anyhow::Result<usize> {
+    let (mut output, mut kept) = (Output::default(), Vec::new());
+    for (name, text) in files {
+        let path = directory.join(name);
+        if !path.exists() {
+            output.add_new(path, text);
+        } else if !Source::read(&path).is_ok_and(|source| source.text == text) {
+            let message = format!(
+                "{} differs from the instance, and is left as it is",
+                path.display()
+            );
+            kept.push(Diagnostic::warning(message).help(
+                "`connectflow pull` folds live edits into it; or remove it and export again",
+            ));
+        }
+    }
+    output.commit()?;
+    print::diagnostics(&kept);
+    Ok(kept.len())
 }

@@ -60,7 +60,8 @@ pub fn build(
     let objects = Problems::gather(items.iter().map(Item::to_terraform))?;
     let known = match instance {
         Some(instance) => {
-            let previews = crate::live::preview(inputs, instance)?;
+            let previews =
+                crate::live::preview(inputs, instance, connectflow_connect::Quota::default())?;
             Problems::gather(
                 items
                     .iter()

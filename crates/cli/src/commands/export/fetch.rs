@@ -1,0 +1,129 @@
+//! Reads all that an instance holds. Each flow is read by Describe, since Search may lag.
+
+use connectflow_connect::{Collection, Connect, Content, Entry, Resource, Result, Version};
+use connectflow_flowdoc::RefType;
+use futures::future::{join, try_join};
+use futures::{StreamExt, TryStreamExt, stream};
+use indicatif::ProgressBar;
+
+use crate::live::names::{self, Listed};
+
+const READS_AT_ONCE: usize = 8;
+
+pub struct Snapshot {
+    /// Flows, then modules.
+    pub found: Vec<Found>,
+    /// What could not be read, and why.
+    pub failures: Vec<(String, String)>,
+    pub inventory: Vec<Listed>,
+}
+
+pub struct Found {
+    pub ref_type: RefType,
+    pub resource: Resource,
+    /// Oldest first.
+    pub versions: Vec<(Version, Content)>,
+    pub aliases: Vec<Resource>,
+}
+
+impl Found {
+    pub fn contents(&self) -> impl Iterator<Item = &Content> {
+        let versions = self.versions.iter().map(|(_, content)| content);
+        self.resource
+            .published
+            .iter()
+            .chain(&self.resource.draft)
+            .chain(versions)
+    }
+}
+
+pub async fn snapshot(connect: &Connect) -> anyhow::Result<Snapshot> {
+    let (flows, modules) = try_join(
+        connect.list(&Collection::Flows),
+        connect.list(&Collection::Modules),
+    )
+    .await?;
+    let progress = crate::live::progress(flows.len() + modules.len());
+    // Flows and modules have quotas of their own, so they are read side by side.
+    let reads = join(
+        read_all(connect, RefType::Flow, &flows, &progress),
+        read_all(connect, RefType::Module, &modules, &progress),
+    );
+    let (read_flows, read_modules) = reads.await;
+    progress.finish_and_clear();
+
+    let mut snapshot = Snapshot {
+        found: Vec::new(),
+        failures: Vec::new(),
+        inventory: Vec::new(),
+    };
+    for (ref_type, entries, reads) in [
+        (RefType::Flow, flows, read_flows),
+        (RefType::Module, modules, read_modules),
+    ] {
+        for (entry, read) in entries.into_iter().zip(reads) {
+            match read {
+                Ok(found) => snapshot.found.extend(found),
+                Err(error) => snapshot
+                    .failures
+                    .push((format!("{ref_type} {:?}", entry.name), error.to_string())),
+            }
+            snapshot.inventory.push((ref_type, entry.name, entry.arn));
+        }
+    }
+    let contents = snapshot.found.iter().flat_map(Found::contents);
+    let contents: Vec<_> = contents
+        .filter_map(|content| serde_json::from_str(&content.text).ok())
+        .collect();
+    let mut types = names::types_in(&contents);
+    types.retain(|ref_type| !matches!(ref_type, RefType::Flow | RefType::Module));
+    snapshot
+        .inventory
+        .extend(names::inventory(connect, types).await?);
+    Ok(snapshot)
+}
+
+async fn read_all(
+    connect: &Connect,
+    ref_type: RefType,
+    entries: &[Entry],
+    progress: &ProgressBar,
+) -> Vec<Result<Option<Found>>> {
+    let reads = stream::iter(entries).map(|entry| read(connect, ref_type, entry));
+    reads
+        .buffered(READS_AT_ONCE)
+        .inspect(|_| progress.inc(1))
+        .collect()
+        .await
+}
+
+/// `None` for what was deleted since it was listed.
+async fn read(connect: &Connect, ref_type: RefType, entry: &Entry) -> Result<Option<Found>> {
+    let (resource, versions, aliases) = match ref_type {
+        RefType::Module => futures::try_join!(
+            connect.get(&Collection::Modules, &entry.id),
+            versions(connect, &entry.id),
+            connect.aliases(&entry.arn),
+        )?,
+        _ => (
+            connect.get(&Collection::Flows, &entry.id).await?,
+            Vec::new(),
+            Vec::new(),
+        ),
+    };
+    Ok(resource.map(|resource| Found {
+        ref_type,
+        resource,
+        versions,
+        aliases,
+    }))
+}
+
+async fn versions(connect: &Connect, module_id: &str) -> Result<Vec<(Version, Content)>> {
+    let with_content = |version: Version| async move {
+        let content = connect.version_content(module_id, version.number).await?;
+        Ok(content.map(|content| (version, content)))
+    };
+    let versions = stream::iter(connect.versions(module_id).await?).map(Ok);
+    versions.try_filter_map(with_content).try_collect().await
+}

@@ -1,0 +1,273 @@
+//! What was read from an instance, as manifests that hold nothing of that instance.
+
+use std::collections::{BTreeMap, HashSet};
+
+use connectflow_connect::{Content, Resource, alias_version};
+use connectflow_crds::{
+    AdoptionPolicy, ContactFlowModuleAlias, ContactFlowModuleAliasSpec, ContactFlowModuleVersion,
+    ContactFlowModuleVersionSpec, DriftPolicy, Manifest, ObjectRef, Policies, State,
+};
+use connectflow_files::{Diagnostic, Format, Item, accept_existing};
+use connectflow_flowdoc::import::{Importer, Options, distinct_names};
+use connectflow_flowdoc::{ConnectType, RefKey, RefType, slug};
+use itertools::Itertools;
+
+use super::fetch::{Found, Snapshot};
+use crate::live::names::{Home, Names};
+
+/// Applying them takes over what is equal, and overwrites nothing.
+const POLICIES: Policies = Policies {
+    drift_policy: DriftPolicy::Report,
+    adoption_policy: AdoptionPolicy::IfEqual,
+    deletion_policy: None,
+    suspend: false,
+};
+
+#[derive(Default)]
+pub struct Exported {
+    /// A flow, or a module with its versions and aliases.
+    pub families: Vec<Vec<Item>>,
+    /// Pending drafts and the contents of versions, each with a file name. They are not to be applied.
+    pub saved: Vec<(String, Manifest)>,
+    pub refs: BTreeMap<RefKey, String>,
+    pub notes: Vec<Diagnostic>,
+    pub failures: Vec<(String, String)>,
+}
+
+struct Exporter<'a> {
+    names: &'a Names,
+    importer: Importer<'a>,
+    out: Exported,
+}
+
+pub fn export(snapshot: Snapshot) -> Exported {
+    let Snapshot {
+        found,
+        failures,
+        inventory,
+    } = snapshot;
+    let mut names = Names::new(inventory);
+    let keyed = found
+        .iter()
+        .filter_map(|one| Some((names.directory.key(&one.resource.arn)?.clone(), one)));
+    let keyed = keyed.sorted_by(|a, b| a.0.cmp(&b.0)).collect_vec();
+    for (key, one) in &keyed {
+        names.add_object(key.clone(), &one.resource.name, &one.resource.arn);
+        let slugs = one.aliases.iter().map(|alias| slug(&alias.name)).counts();
+        for alias in one
+            .aliases
+            .iter()
+            .filter(|alias| slugs[&slug(&alias.name)] == 1)
+        {
+            let key = RefKey {
+                alias: Some(slug(&alias.name)),
+                ..key.clone()
+            };
+            if key.alias.as_ref().is_some_and(|name| !name.is_empty()) {
+                names.add_object(key, &alias.name, &alias.arn);
+            }
+        }
+    }
+    let wanted = keyed.iter().flat_map(|(key, one)| {
+        one.aliases
+            .iter()
+            .map(move |alias| format!("{} {}", key.name, alias.name))
+    });
+    let wanted = wanted.collect_vec();
+    let mut alias_names =
+        distinct_names(&wanted.iter().map(String::as_str).collect_vec()).into_iter();
+
+    let importer = Importer::new(Some(&names.directory));
+    let mut exporter = Exporter {
+        names: &names,
+        importer,
+        out: Exported {
+            failures,
+            ..Exported::default()
+        },
+    };
+    for (key, one) in keyed {
+        let alias_names = alias_names.by_ref().take(one.aliases.len()).collect_vec();
+        match exporter.family(&key.name, one, &alias_names) {
+            Ok(family) => exporter.out.families.push(family),
+            Err(why) => exporter.out.failures.push((label(one), why)),
+        }
+    }
+    exporter.out
+}
+
+fn label(found: &Found) -> String {
+    format!("{} {:?}", found.ref_type, found.resource.name)
+}
+
+impl Exporter<'_> {
+    fn family(
+        &mut self,
+        name: &str,
+        found: &Found,
+        alias_names: &[String],
+    ) -> Result<Vec<Item>, String> {
+        let resource = &found.resource;
+        let content = resource.content().ok_or("Connect gave no content")?;
+        let main = self.document(name, found, content, resource.published.is_none())?;
+        let item = |manifest| {
+            Item::from_manifest(manifest, &label(found)).map_err(|error| error.message.clone())
+        };
+        let mut main = item(main)?;
+        main.format = Format::Console;
+        self.out.notes.extend(accept_existing(&mut main));
+
+        let pending = resource
+            .draft
+            .iter()
+            .filter(|_| resource.published.is_some());
+        let versions = found
+            .versions
+            .iter()
+            .map(|(version, content)| (format!("version-{}", version.number), content));
+        for (part, content) in pending
+            .map(|draft| ("draft".to_owned(), draft))
+            .chain(versions)
+        {
+            match self.document(name, found, content, part == "draft") {
+                Ok(manifest) => self
+                    .out
+                    .saved
+                    .push((format!("{name}.{}.{part}", found.ref_type), manifest)),
+                Err(why) => self
+                    .out
+                    .failures
+                    .push((format!("the {part} of {}", label(found)), why)),
+            }
+        }
+        let current = main
+            .doc
+            .as_ref()
+            .map(|doc| doc.sha256())
+            .unwrap_or_default();
+        let releases = releases(name, &current, found, alias_names)
+            .into_iter()
+            .map(item);
+        std::iter::once(Ok(main)).chain(releases).collect()
+    }
+
+    fn document(
+        &mut self,
+        name: &str,
+        found: &Found,
+        content: &Content,
+        is_draft: bool,
+    ) -> Result<Manifest, String> {
+        let resource = &found.resource;
+        let connect_type = match (
+            found.ref_type,
+            resource.flow_type.as_deref().unwrap_or_default(),
+        ) {
+            (RefType::Module, _) => ConnectType::Module,
+            (_, text) => text
+                .parse()
+                .map_err(|_| format!("its type {text:?} is unknown"))?,
+        };
+        let value = serde_json::from_str(&content.text)
+            .map_err(|error| format!("its content is not JSON: {error}"))?;
+        let options = Options {
+            name: Some(name.to_owned()),
+            display_name: Some(resource.name.clone()),
+            description: Some(resource.description.clone()),
+            connect_type: Some(connect_type),
+            ..Options::default()
+        };
+        let imported = self
+            .importer
+            .import(&value, &options)
+            .map_err(|error| error.to_string())?;
+        let mut manifest = Manifest::from_flowdoc(&imported.doc);
+        *manifest.policies_mut() = POLICIES;
+        match &mut manifest {
+            Manifest::Flow(flow) => flow.spec.publish = !is_draft,
+            Manifest::Module(module) => {
+                module.spec.io_schema.clone_from(&content.io_schema);
+                module.spec.external_invocation_enabled = resource.external_invocation;
+            }
+            _ => {}
+        }
+        let Some(spec) = manifest.document_mut() else {
+            return Ok(manifest);
+        };
+        spec.state = if resource.archived {
+            State::Archived
+        } else {
+            State::Active
+        };
+        spec.tags = resource.tags.clone();
+        spec.tags
+            .retain(|key, _| !connectflow_crds::schema::is_reserved_tag(key));
+        for (key, binding) in imported.bindings {
+            match self.names.home(&key, &binding) {
+                Home::Implied => {}
+                Home::Manifest(binding) => drop(spec.refs.insert(key, binding)),
+                Home::Environment(value) => drop(self.out.refs.insert(key, value)),
+            }
+        }
+        Ok(manifest)
+    }
+}
+
+/// A version object for each that has cut versions, and the aliases. A version that was cut by
+/// hand belongs to no object, so an alias names it by number.
+fn releases(
+    module: &str,
+    current_sha256: &str,
+    found: &Found,
+    alias_names: &[String],
+) -> Vec<Manifest> {
+    let module_ref = || ObjectRef {
+        name: module.to_owned(),
+    };
+    let mut seen = HashSet::new();
+    let marked = found
+        .versions
+        .iter()
+        .rev()
+        .filter_map(|(version, _)| Some((version, version.mark.as_ref()?)));
+    let newest = marked
+        .filter(|(_, mark)| seen.insert(&mark.object))
+        .collect_vec();
+    let versions = newest.iter().map(|(version, mark)| {
+        let spec = ContactFlowModuleVersionSpec {
+            module_ref: module_ref(),
+            description: not_empty(&version.description),
+            document_sha256: Some(mark.document_sha256.clone())
+                .filter(|hash| hash != current_sha256),
+            history_limit: None,
+            policies: POLICIES,
+        };
+        Manifest::Version(ContactFlowModuleVersion::new(&mark.object, spec))
+    });
+    let aliases = found
+        .aliases
+        .iter()
+        .zip(alias_names)
+        .map(|(alias, name): (&Resource, _)| {
+            let number = alias_version(alias);
+            let object = newest
+                .iter()
+                .find(|(version, _)| Some(version.number) == number);
+            let spec = ContactFlowModuleAliasSpec {
+                module_ref: module_ref(),
+                alias_name: alias.name.clone(),
+                description: not_empty(&alias.description),
+                version_ref: object.map(|(_, mark)| ObjectRef {
+                    name: mark.object.clone(),
+                }),
+                version: number.filter(|_| object.is_none()),
+                policies: POLICIES,
+            };
+            Manifest::Alias(ContactFlowModuleAlias::new(name, spec))
+        });
+    versions.chain(aliases).collect()
+}
+
+fn not_empty(text: &str) -> Option<String> {
+    (!text.is_empty()).then(|| text.to_owned())
+}
