@@ -1,6 +1,7 @@
 #![allow(clippy::unwrap_used, clippy::panic)]
 
 mod conversions;
+mod damage;
 mod odd_exports;
 mod output;
 mod reading;
