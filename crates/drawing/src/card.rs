@@ -14,7 +14,7 @@ pub const PADDING: f64 = 9.0;
 pub const BADGE: f64 = 24.0;
 pub const JUMP_LINE: f64 = 20.0;
 
-const TEXT_WIDTH: f64 = 196.0;
+const TEXT_WIDTH: f64 = 204.0;
 const TEXT_LINES: usize = 4;
 /// So many error branches to one block are named rather than drawn.
 const CROWD: usize = 3;

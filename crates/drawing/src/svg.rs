@@ -11,6 +11,8 @@ const STYLE: &str = include_str!("style.css");
 const TITLE: Font = Font { scale: 17.6 };
 const MARGIN: f64 = 24.0;
 const LABEL_WIDTH: f64 = 190.0;
+/// Short labels share a line of up to this width.
+const SHARED_LINE_WIDTH: f64 = 110.0;
 const LABEL_LINE: f64 = 13.0;
 const ARROWHEAD: f64 = 8.0;
 /// A picture wider than this runs from left to right instead, if that makes it narrower.
@@ -106,10 +108,16 @@ impl Picture {
 
 impl Label {
     fn of(arrow: &Arrow) -> Self {
-        let lines = arrow
-            .shown_labels()
-            .iter()
-            .flat_map(|label| SMALL.wrap(label, LABEL_WIDTH, 2))
+        let packed = arrow.shown_labels().into_iter().coalesce(|line, label| {
+            let both = format!("{line} · {label}");
+            if SMALL.width(&both) <= SHARED_LINE_WIDTH {
+                Ok(both)
+            } else {
+                Err((line, label))
+            }
+        });
+        let lines = packed
+            .flat_map(|line| SMALL.wrap(&line, LABEL_WIDTH, 2))
             .collect_vec();
         let width = lines
             .iter()

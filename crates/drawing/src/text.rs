@@ -34,14 +34,10 @@ impl Font {
                 break;
             }
             let fits = self.prefix(rest, width);
-            let after = |marks: &[char]| {
-                fits.rfind(marks)
-                    .map(|at| at + 1)
-                    .filter(|&end| end > fits.len() / 3)
-            };
             let end = match rest[fits.len()..].chars().next() {
                 None | Some(' ') => None,
-                Some(_) => after(&[' ']).or_else(|| after(&['.', '/', ':', '-', '_'])),
+                Some(_) if fits.ends_with(' ') => None,
+                Some(_) => last_break(fits),
             };
             let (line, tail) = rest.split_at(end.unwrap_or(fits.len()));
             wrapped.push(line.trim_end().to_owned());
@@ -65,6 +61,24 @@ impl Font {
         });
         &text[..end.unwrap_or(text.len())]
     }
+}
+
+/// After a space, or else within a path or an ARN, or else between the words of a camelCase name.
+fn last_break(line: &str) -> Option<usize> {
+    let tests: [fn(char, char, char) -> bool; 3] = [
+        |_, last, _| last == ' ',
+        |before, last, _| before != '$' && "./:-_".contains(last),
+        |_, last, next| last.is_lowercase() && next.is_uppercase(),
+    ];
+    tests.iter().find_map(|test| {
+        let places = line.char_indices().tuple_windows();
+        let breaks =
+            places.filter(|((_, before), (_, last), (_, next))| test(*before, *last, *next));
+        breaks
+            .map(|(_, _, (at, _))| at)
+            .last()
+            .filter(|&at| at > line.len() / 4)
+    })
 }
 
 fn ems(c: char) -> f64 {

@@ -8,14 +8,15 @@ const MAX_STARTS: usize = 24;
 const EFFORT: usize = 12_000;
 
 pub fn untangle(layers: &mut Layers) {
-    let mut best = (usize::MAX, Vec::new());
+    let mut best = ((usize::MAX, 0), Vec::new());
     'starts: for start in 0..(EFFORT / layers.vertices.len().max(1)).clamp(1, MAX_STARTS) {
         order_by_search(layers, start);
         let mut places = layers.places();
         for sweep in 0..=SWEEPS {
             let crossings = crossings(layers, &places);
-            if crossings < best.0 {
-                best = (crossings, layers.rows.clone());
+            let score = (crossings, out_of_turn(layers, &places));
+            if score < best.0 {
+                best = (score, layers.rows.clone());
             }
             if crossings == 0 {
                 break 'starts;
@@ -95,6 +96,15 @@ fn swap_neighbours(layers: &mut Layers, places: &mut [usize]) {
             }
         }
     }
+}
+
+/// How many branches stand before one that their box lists earlier: 2 before 1, in a menu.
+fn out_of_turn(layers: &Layers, places: &[usize]) -> usize {
+    let boxes = layers.vertices.iter().take_while(|vertex| vertex.is_box);
+    let pairs = boxes.flat_map(|vertex| vertex.links[1].windows(2));
+    pairs
+        .filter(|pair| places[pair[0].to] > places[pair[1].to])
+        .count()
 }
 
 fn crossings(layers: &Layers, places: &[usize]) -> usize {

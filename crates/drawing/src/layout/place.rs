@@ -35,7 +35,35 @@ pub fn across(layers: &Layers) -> Vec<f64> {
         four.sort_by(f64::total_cmp);
         f64::midpoint(four[1], four[2])
     };
-    (0..layers.vertices.len()).map(blend).collect()
+    let mut centres = (0..layers.vertices.len()).map(blend).collect_vec();
+    for _ in 0..2 {
+        shorten_detours(layers, &mut centres);
+    }
+    centres
+}
+
+/// Moves each bend that lies beyond all its neighbours towards them, as far as its row allows.
+fn shorten_detours(layers: &Layers, centres: &mut [f64]) {
+    for row in &layers.rows {
+        for place in (0..row.len()).chain((0..row.len()).rev()) {
+            let (index, vertex) = (row[place], &layers.vertices[row[place]]);
+            let neighbours = vertex.links.iter().flatten().map(|link| centres[link.to]);
+            let Some((least, most)) = neighbours.minmax().into_option().filter(|_| !vertex.is_box)
+            else {
+                continue;
+            };
+            let limit = |other: &usize, sign: f64| {
+                centres[*other] + sign * distance(vertex, &layers.vertices[*other])
+            };
+            let left = row[..place]
+                .last()
+                .map_or(f64::MIN, |other| limit(other, 1.0));
+            let right = row
+                .get(place + 1)
+                .map_or(f64::MAX, |other| limit(other, -1.0));
+            centres[index] = centres[index].max(least).min(most).max(left).min(right);
+        }
+    }
 }
 
 /// The links that cross the inside of a long line, which stays straight at their cost.

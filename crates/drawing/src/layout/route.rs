@@ -1,6 +1,6 @@
 //! Where each layer goes along the picture, and the points of each line.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
 
@@ -103,6 +103,7 @@ fn bands(layers: &Layers, centres: &[f64]) -> Vec<(f64, f64)> {
 
 /// How far from a box's middle the line to each neighbour meets it.
 fn ports(layers: &Layers, centres: &[f64]) -> HashMap<(usize, usize), f64> {
+    let exits: HashSet<_> = layers.chains.iter().map(|chain| &chain[..2]).collect();
     let mut ports = HashMap::new();
     for (index, vertex) in layers
         .vertices
@@ -124,6 +125,10 @@ fn ports(layers: &Layers, centres: &[f64]) -> HashMap<(usize, usize), f64> {
             let middle = straight.map_or(last / 2.0, |place| place as f64);
             let spacing =
                 PORT_SPACING.min(vertex.size.across * 0.35 / middle.max(last - middle).max(1.0));
+            // Arrowheads that have no room side by side become one.
+            let is_source = |other: &usize| exits.contains(&[index, *other][..]);
+            let is_crowded = spacing < PORT_SPACING / 2.0 && !others.iter().any(is_source);
+            let spacing = if is_crowded { 0.0 } else { spacing };
             for (place, other) in others.into_iter().enumerate() {
                 ports.insert((index, other), (place as f64 - middle) * spacing);
             }
