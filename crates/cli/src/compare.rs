@@ -250,3 +250,24 @@ fn name_arns(value: Value, keys: &HashMap<&str, String>) -> Value {
         other => other,
     }
 }
+
+/// Kind, name and namespace.
+pub type Identity<'a> = (&'a str, &'a str, Option<&'a str>);
+
+/// Objects that share a name, as overlays do, are paired in the order of their files.
+pub fn by_identity(inputs: &Inputs) -> BTreeMap<(Identity<'_>, usize), &Item> {
+    let groups = inputs.items.iter().into_group_map_by(|item| {
+        (
+            item.manifest.kind(),
+            item.name(),
+            item.manifest.metadata().namespace.as_deref(),
+        )
+    });
+    let numbered = groups.into_iter().flat_map(|(key, items)| {
+        items
+            .into_iter()
+            .enumerate()
+            .map(move |(turn, item)| ((key, turn), item))
+    });
+    numbered.collect()
+}

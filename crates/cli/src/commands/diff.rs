@@ -3,12 +3,11 @@
 mod entry;
 mod report;
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use connectflow_connect::InstanceArn;
 use connectflow_controller::QuotaOptions;
-use connectflow_files::{Inputs, Item, Problems};
+use connectflow_files::{Inputs, Problems};
 use itertools::Itertools;
 
 use self::entry::{Entry, State};
@@ -70,7 +69,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
 
 fn since(base: &Path, input: &Input, now: &Inputs) -> Result<Vec<Entry>, Problems> {
     let before = compare::read_base(base, &input.options())?;
-    let (old, new) = (by_identity(&before), by_identity(now));
+    let (old, new) = (compare::by_identity(&before), compare::by_identity(now));
     let pairs = old.keys().merge(new.keys()).dedup();
     let pairs = pairs.map(|key| Entry::between(old.get(key).copied(), new.get(key).copied()));
     let mut entries = Problems::gather(pairs)?;
@@ -79,25 +78,4 @@ fn since(base: &Path, input: &Input, now: &Inputs) -> Result<Vec<Entry>, Problem
         entries.extend(Entry::of_refs(&old, &new));
     }
     Ok(entries)
-}
-
-/// Kind, name and namespace.
-type Identity<'a> = (&'a str, &'a str, Option<&'a str>);
-
-/// Objects that share a name, as overlays do, are paired in the order of their files.
-fn by_identity(inputs: &Inputs) -> BTreeMap<(Identity<'_>, usize), &Item> {
-    let groups = inputs.items.iter().into_group_map_by(|item| {
-        (
-            item.manifest.kind(),
-            item.name(),
-            item.manifest.metadata().namespace.as_deref(),
-        )
-    });
-    let numbered = groups.into_iter().flat_map(|(key, items)| {
-        items
-            .into_iter()
-            .enumerate()
-            .map(move |(turn, item)| ((key, turn), item))
-    });
-    numbered.collect()
 }

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod emit;
+mod graph;
 mod offline;
 
 use std::fs;
@@ -66,11 +67,15 @@ impl Project {
     }
 
     fn pipe(&self, stdin: &str, line: &str) -> Run {
+        self.run_against("http://127.0.0.1:9", stdin, line)
+    }
+
+    fn run_against(&self, endpoint: &str, stdin: &str, line: &str) -> Run {
         let output = cargo_bin_cmd!("connectflow")
             .args(line.split(' '))
             .current_dir(self.0.path())
             .env_clear()
-            .env("AWS_ENDPOINT_URL", "http://127.0.0.1:9")
+            .env("AWS_ENDPOINT_URL", endpoint)
             .env("AWS_ACCESS_KEY_ID", "test")
             .env("AWS_SECRET_ACCESS_KEY", "test")
             .env("AWS_EC2_METADATA_DISABLED", "true")

@@ -157,9 +157,8 @@ pub fn import_all(inputs: &mut Inputs, options: &ReadOptions) {
                 if meant.is_some_and(|meant| meant != own) {
                     let message =
                         format!("this export says that it is a {own}, so --type is not used");
-                    inputs
-                        .warnings
-                        .push(Diagnostic::warning(message).in_file(&export.source));
+                    let warning = Diagnostic::warning(message).code("unused-type");
+                    inputs.warnings.push(warning.in_file(&export.source));
                 }
                 inputs
                     .warnings
