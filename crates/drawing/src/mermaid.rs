@@ -84,10 +84,15 @@ fn link(arrow: &Arrow) -> String {
 /// and even `direction TB`. So all but plain prose is written as character codes.
 fn escape(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
-    let mut previous = ' ';
     for (at, c) in text.char_indices() {
-        // Mermaid looks for maths after it has decoded the text.
-        if (previous, c) == ('$', '$') {
+        // Mermaid finds maths, icons and line breaks even in codes; a zero-width space hides them.
+        let is_within = |(start, end): &(&str, &str)| {
+            text[..at].ends_with(start) && text[at..].starts_with(end)
+        };
+        if [("$", "$"), (":", "fa-"), ("\\", "n")]
+            .iter()
+            .any(is_within)
+        {
             out += "#8203;";
         }
         let is_plain = match c {
@@ -101,7 +106,6 @@ fn escape(text: &str) -> String {
             true => out.push(c),
             false => out += &format!("#{};", u32::from(c)),
         }
-        previous = c;
     }
     out
 }

@@ -90,7 +90,11 @@ fn in_mermaid() {
                 plain.push(char::from_u32(code.parse().unwrap()).unwrap());
                 plain += rest;
             }
-            assert!(!plain.contains("$$"));
+            assert!(
+                ["$$", ":fa-", "\\n"]
+                    .iter()
+                    .all(|magic| !plain.contains(magic))
+            );
             decoded.push(plain.replace('\u{200b}', ""));
         }
         assert_eq!(decoded[1..4], [text; 3]);
