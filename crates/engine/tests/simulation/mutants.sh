@@ -6,6 +6,9 @@ cd "$(dirname "$0")/../../src"
 git diff --quiet . || { echo "commit your changes to crates/engine/src first" >&2; exit 2; }
 trap 'git checkout -q .' EXIT
 
+simulate() { ${CARGO:-cargo} test -p connectflow-engine --test simulation; }
+simulate
+
 survivors=0
 mutant() {
   local guard=$1 file=$2 edit=$3 output
@@ -14,7 +17,7 @@ mutant() {
     echo "the edit for '$guard' no longer applies to $file" >&2
     exit 2
   fi
-  output=$(${CARGO:-cargo} test -p connectflow-engine --test simulation 2>&1) || true
+  output=$(simulate 2>&1) || true
   git checkout -q "$file"
   if grep -q '^test result: FAILED' <<<"$output"; then
     echo "caught    $guard: $(grep -m1 -E '^(seed|crash after write) [0-9]+:' <<<"$output" | cut -c1-120)"
