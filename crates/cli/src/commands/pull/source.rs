@@ -1,0 +1,193 @@
+//! Where the content to pull comes from: Connect, or what the controller saved before it overwrote it.
+
+use std::collections::BTreeMap;
+
+use anyhow::Context;
+use connectflow_connect::{Connect, Content, Resource};
+use connectflow_controller::{KIND_LABEL, OBJECT_LABEL};
+use connectflow_crds::{GROUP, Status, VERSION};
+use connectflow_engine::{Preview, Reason};
+use connectflow_files::{Inputs, Item};
+use connectflow_flowdoc::RefKey;
+use itertools::Itertools;
+use k8s_openapi::api::apps::v1::ControllerRevision;
+use kube::api::{Api, ApiResource, DynamicObject, GroupVersionKind, ListParams};
+use kube::{Client, ResourceExt};
+
+use crate::compare::live_content;
+use crate::live::{self, names};
+
+/// What there is for one item.
+pub enum Offer {
+    Nothing,
+    /// With the reason.
+    Missing(String),
+    Failed(String),
+    Content(Box<Pulled>),
+}
+
+pub struct Pulled {
+    pub content: Content,
+    /// What the item's keys stand for.
+    pub values: BTreeMap<RefKey, String>,
+    /// A revision has only content.
+    pub resource: Option<Resource>,
+}
+
+pub struct Offers {
+    /// In the order of the items.
+    pub offers: Vec<Offer>,
+    pub inventory: Vec<names::Listed>,
+}
+
+pub async fn from_instance(
+    connect: &Connect,
+    inputs: &Inputs,
+    draft: bool,
+) -> anyhow::Result<Offers> {
+    let previews = live::preview_on(connect, inputs).await?;
+    let offers = inputs
+        .items
+        .iter()
+        .zip(previews)
+        .map(|(item, preview)| offer(item, preview, draft))
+        .collect_vec();
+    let contents = offers.iter().filter_map(|offer| match offer {
+        Offer::Content(pulled) => Some((
+            serde_json::from_str(&pulled.content.text).ok()?,
+            &pulled.values,
+        )),
+        _ => None,
+    });
+    // Only an ARN that no key stands for yet needs a name.
+    let new = contents.filter(|(content, values): &(serde_json::Value, _)| {
+        let is_new = |text: &str| {
+            connectflow_flowdoc::contains_arn(text) && !values.values().contains(&text.to_owned())
+        };
+        content
+            .as_object()
+            .is_some_and(|map| !connectflow_flowdoc::json::find_strings(map, &is_new).is_empty())
+    });
+    let types = names::types_in(&new.map(|(content, _)| content).collect_vec());
+    Ok(Offers {
+        inventory: names::inventory(connect, types).await?,
+        offers,
+    })
+}
+
+fn offer(item: &Item, preview: Preview, draft: bool) -> Offer {
+    let Preview {
+        live,
+        refs,
+        verdict,
+        wanted,
+        ..
+    } = preview;
+    let content = live.as_ref().and_then(|live| {
+        if draft {
+            live.latest()
+        } else {
+            live_content(&item.manifest, live)
+        }
+    });
+    match (content.cloned(), verdict.reason) {
+        _ if item.doc.is_none() => Offer::Nothing,
+        (_, Reason::ProgressingWithRetry | Reason::AccessDenied) => Offer::Failed(verdict.message),
+        (None, _) => Offer::Missing("the instance has none of its name".to_owned()),
+        (Some(_), Reason::DependencyNotReady) if wanted.is_none() => Offer::Failed(verdict.message),
+        (Some(content), _) => Offer::Content(Box::new(Pulled {
+            content,
+            values: refs,
+            resource: live,
+        })),
+    }
+}
+
+pub async fn from_revisions(
+    inputs: &Inputs,
+    namespace: Option<&str>,
+    name: Option<&str>,
+) -> anyhow::Result<Offers> {
+    let client = Client::try_default()
+        .await
+        .context("cannot use the kubeconfig")?;
+    let mut offers = Vec::new();
+    for item in &inputs.items {
+        let namespace = item
+            .manifest
+            .metadata()
+            .namespace
+            .as_deref()
+            .or(namespace)
+            .unwrap_or(client.default_namespace());
+        offers.push(match item.doc {
+            Some(_) => revision(&client, item, namespace, name)
+                .await
+                .context("cannot read the revisions")?,
+            None => Offer::Nothing,
+        });
+    }
+    let wanted = name.map_or("overwritten content".to_owned(), |name| {
+        format!("revision {name}")
+    });
+    anyhow::ensure!(
+        offers.iter().any(|offer| !matches!(offer, Offer::Nothing)),
+        "the cluster has no {wanted} for these flows; `kubectl get controllerrevisions -l {OBJECT_LABEL}` lists what it has"
+    );
+    Ok(Offers {
+        offers,
+        inventory: Vec::new(),
+    })
+}
+
+async fn revision(
+    client: &Client,
+    item: &Item,
+    namespace: &str,
+    name: Option<&str>,
+) -> anyhow::Result<Offer> {
+    let kind = item.manifest.kind();
+    let selector = ListParams::default().labels(&format!(
+        "{OBJECT_LABEL}={},{KIND_LABEL}={kind}",
+        item.name()
+    ));
+    let revisions = Api::<ControllerRevision>::namespaced(client.clone(), namespace)
+        .list(&selector)
+        .await?;
+    let chosen = revisions
+        .into_iter()
+        .filter(|one| name.is_none_or(|name| one.name_any() == name));
+    let Some(data) = chosen
+        .max_by_key(|one| one.revision)
+        .and_then(|one| one.data)
+    else {
+        return Ok(Offer::Nothing);
+    };
+    let field = |key: &str| data.0[key].as_str().map(str::to_owned);
+    let content = Content {
+        text: field("content").unwrap_or_default(),
+        io_schema: field("ioSchema"),
+    };
+
+    let resource = ApiResource::from_gvk(&GroupVersionKind::gvk(GROUP, VERSION, kind));
+    let Some(mut object) =
+        Api::<DynamicObject>::namespaced_with(client.clone(), namespace, &resource)
+            .get_opt(item.name())
+            .await?
+    else {
+        return Ok(Offer::Failed(format!(
+            "it is not in the namespace {namespace}, so what its keys stand for is unknown"
+        )));
+    };
+    let status: Status = serde_json::from_value(object.data["status"].take())?;
+    let values = status
+        .refs
+        .into_iter()
+        .filter_map(|(key, value)| Some((key.parse().ok()?, value)))
+        .collect();
+    Ok(Offer::Content(Box::new(Pulled {
+        content,
+        values,
+        resource: None,
+    })))
+}
