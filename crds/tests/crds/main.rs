@@ -28,3 +28,19 @@ fn each_definition_fits_the_annotation_of_kubectl_apply() {
         assert!(serde_json::to_string(&definition).unwrap().len() < 200 * 1024);
     }
 }
+
+#[test]
+fn the_json_schema_takes_every_block_and_no_unknown_field() {
+    let schema = connectflow_crds::schema::all()
+        .next()
+        .unwrap()
+        .json_schema();
+    let validator = jsonschema::validator_for(&schema).unwrap();
+    for turn in 0..3 {
+        let mut flow =
+            connectflow_crds::Manifest::from_flowdoc(&fixtures::every_block(turn)).to_value();
+        validator.validate(&flow).unwrap();
+        flow["spec"]["actions"][0]["nxt"] = "a".into();
+        assert!(!validator.is_valid(&flow));
+    }
+}

@@ -136,9 +136,16 @@ fn pull(
         serde_json::from_str(&pulled.content.text).context("its content in Connect is not JSON")?;
     let mut directory = names.directory.clone();
     let mut values = pulled.values.clone();
-    // A key that only Git has yet is in no live content; it needs some value to be rendered.
-    for key in mine.references().into_keys() {
-        let value = values.entry(key.clone()).or_insert_with(|| key.to_string());
+    let mut advice = Vec::new();
+    for (key, users) in mine.references() {
+        let value = values.entry(key.clone()).or_insert_with(|| {
+            let found = fold::standing_for(&key, mine, &live);
+            advice.extend(found.iter().filter(|_| !users.is_empty()).map(|value| {
+                format!("nothing here says what {key} is, so it is taken to be {value}, which stands in its place")
+            }));
+            // A key that only the file has yet is in no live content; it needs some value to be rendered.
+            found.unwrap_or_else(|| key.to_string())
+        });
         directory.assign(key.clone(), &key.name, value);
     }
     let fold::Folded { mut doc, new_keys } = fold::fold(mine, &values, &live, &directory)?;
@@ -149,7 +156,6 @@ fn pull(
     let mut manifest = item.manifest.clone();
     take_settings(&mut manifest, &mut doc, pulled);
     let mut manifest = rewrite::with_document(&manifest, &doc);
-    let mut advice = Vec::new();
     for (key, binding) in new_keys {
         let (home, value) = (names.home(&key, &binding), &binding.value);
         let bound = match (item.format, home) {
@@ -170,15 +176,15 @@ fn pull(
             .document_mut()
             .map(|spec| spec.refs.insert(key, bound));
     }
-    if manifest == rewrite::with_document(&item.manifest, mine) {
-        return Ok(None);
-    }
-    let text = rewrite::rewrite(text, item, &manifest, &doc)?;
     notes.extend(
         advice
             .into_iter()
             .map(|message| item.warning(None, message)),
     );
+    if manifest == rewrite::with_document(&item.manifest, mine) {
+        return Ok(None);
+    }
+    let text = rewrite::rewrite(text, item, &manifest, &doc)?;
     Ok(Some(text))
 }
 

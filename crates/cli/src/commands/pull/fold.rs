@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use connectflow_flowdoc::behaviour::{self, Behaviour, Change};
 use connectflow_flowdoc::import::{Binding, Directory, Importer, Options};
-use connectflow_flowdoc::{Action, FlowDoc, Map, RefKey, render};
+use connectflow_flowdoc::{Action, FlowDoc, Map, RefKey, is_json_path, render};
 use itertools::Itertools;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 /// The key of the designer's data under which the console keeps notes.
 const NOTES: &str = "Annotations";
@@ -82,6 +82,34 @@ pub fn fold(
     let (used, mut new_keys) = (doc.references(), theirs.bindings);
     new_keys.retain(|key, _| used.contains_key(key) && !values.contains_key(key));
     Ok(Folded { doc, new_keys })
+}
+
+/// What the live content holds where `mine` has the key, for a key that cannot be resolved here.
+pub fn standing_for(key: &RefKey, mine: &FlowDoc, live: &Value) -> Option<String> {
+    fn find<'a>(token: &str, mine: &Value, live: &'a Value) -> Option<&'a str> {
+        match mine {
+            Value::String(text) if text == token => live.as_str(),
+            Value::Array(items) => {
+                (items.iter().enumerate()).find_map(|(index, item)| find(token, item, &live[index]))
+            }
+            Value::Object(map) => map
+                .iter()
+                .find_map(|(key, value)| find(token, value, &live[key])),
+            _ => None,
+        }
+    }
+    let (token, live_actions) = (key.token(), live["Actions"].as_array()?);
+    let in_actions = mine.content.actions.iter().filter_map(|action| {
+        let twin = live_actions
+            .iter()
+            .find(|twin| twin["Identifier"] == action.id)?;
+        find(&token, &action.to_value(), twin)
+    });
+    let rest = json!({"Settings": mine.content.settings, "Metadata": mine.content.metadata});
+    let found = in_actions
+        .chain(find(&token, &rest, live))
+        .find(|text| !is_json_path(text));
+    found.map(str::to_owned)
 }
 
 /// In the order of `mine`; a new action follows the first that leads to it.

@@ -80,7 +80,6 @@ fn offer(item: &Item, preview: Preview, draft: bool) -> Offer {
         live,
         refs,
         verdict,
-        wanted,
         ..
     } = preview;
     let content = live.as_ref().and_then(|live| {
@@ -94,7 +93,6 @@ fn offer(item: &Item, preview: Preview, draft: bool) -> Offer {
         _ if item.doc.is_none() => Offer::Nothing,
         (_, Reason::ProgressingWithRetry | Reason::AccessDenied) => Offer::Failed(verdict.message),
         (None, _) => Offer::Missing("the instance has none of its name".to_owned()),
-        (Some(_), Reason::DependencyNotReady) if wanted.is_none() => Offer::Failed(verdict.message),
         (Some(content), _) => Offer::Content(Box::new(Pulled {
             content,
             values: refs,

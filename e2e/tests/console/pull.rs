@@ -1,0 +1,186 @@
+use connectflow_emulator::Kind;
+use serde_json::{Value, json};
+
+use crate::{Desk, assert_has};
+
+const LINE: &str = r#"# The main line.
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: other}
+---
+apiVersion: connectflow.dev/v1alpha1
+kind: ContactFlow
+metadata:
+  name: line
+spec:
+  type: CONTACT_FLOW
+  deletionPolicy: Retain   # never lose it
+  refs:
+    queue:desk: {name: Front Desk}
+  actions:
+  # First the greeting.
+  - id: say
+    next: notice
+    messageParticipant:
+      text: Hello there.  # agreed with legal
+
+  - id: notice
+    messageParticipant:
+      text: |
+        We record calls.
+        Thank you.
+    next: route
+  - id: route
+    updateContactTargetQueue: {queueId: "queue:desk"}
+    next: end
+    errors:
+    - {type: NoMatchingError, next: end}
+  - {id: end, disconnectParticipant: {}}
+"#;
+
+fn deployed() -> Desk {
+    let desk = Desk::new();
+    desk.env.instance.add(Kind::Queue, "Front Desk");
+    desk.write("flows/line.yaml", LINE);
+    desk.deploy("flows");
+    desk.env.controller().stop();
+    desk
+}
+
+/// Saves as the console does: the actions in another order, and data of its own on each.
+fn edit(desk: &Desk, change: impl FnOnce(&mut Vec<Value>)) {
+    let mut content: Value =
+        serde_json::from_str(&desk.env.instance.flow("line").unwrap().published.unwrap()).unwrap();
+    let actions = content["Actions"].as_array_mut().unwrap();
+    change(actions);
+    actions.reverse();
+    content["Metadata"]["snapToGrid"] = false.into();
+    content["Metadata"]["ActionMetadata"]["say"]["useDynamic"] = false.into();
+    desk.env
+        .instance
+        .publish("line", &content.to_string())
+        .unwrap();
+}
+
+#[test]
+fn one_word_is_one_line_in_every_format() {
+    let desk = deployed();
+    desk.write(
+        "windows/line.yaml",
+        &format!("\u{feff}{}", LINE.replace('\n', "\r\n")),
+    );
+    desk.write(
+        "addresses.json",
+        r#"{"queue:desk": "aws_connect_queue.desk.arn"}"#,
+    );
+    desk.run(
+        0,
+        "convert flows --to hcl --out hcl --address-map addresses.json",
+    );
+    let commented = desk
+        .read("hcl/line.flow.tf")
+        .replace("there.\"", "there.\" # agreed")
+        .replace("  action {", "  # a step\n  action {");
+    desk.write("hcl/line.flow.tf", &commented);
+    desk.run(0, "export --instance ARN --out documents --to flowdoc");
+    let files = [
+        "flows/line.yaml",
+        "windows/line.yaml",
+        "hcl/line.flow.tf",
+        "documents/line.flowdoc.json",
+    ];
+    let before = files.map(|file| desk.read(file));
+    assert_has(
+        &desk.run(0, "pull flows --instance ARN"),
+        &["0 files changed"],
+    );
+
+    edit(&desk, |actions| {
+        actions[0]["Parameters"]["Text"] = "Hello you.".into()
+    });
+    for (file, before) in files.into_iter().zip(before) {
+        desk.run(0, &format!("pull {file} --instance ARN"));
+        assert_eq!(desk.read(file), before.replace("there.", "you."));
+    }
+}
+
+#[test]
+fn new_and_removed_actions_keep_the_rest_of_the_file() {
+    let desk = deployed();
+    let sales = desk.env.instance.add(Kind::Queue, "Sales");
+    edit(&desk, |actions| {
+        actions[0]["Parameters"]["Text"] = "Two\nlines".into();
+        actions[0]["Transitions"]["NextAction"] = "sales".into();
+        actions[0]["Transitions"]["Errors"] =
+            json!([{"ErrorType": "NoMatchingError", "NextAction": "end"}]);
+        actions[1] = actions[2].clone();
+        actions[1]["Identifier"] = "sales".into();
+        actions[1]["Parameters"]["QueueId"] = sales.arn.into();
+        actions[1]["Transitions"]["NextAction"] = "route".into();
+    });
+    desk.env.instance.set_description("line", "Main").unwrap();
+    desk.run(1, "diff flows --instance ARN");
+    desk.run(0, "pull flows --instance ARN");
+    let pulled = desk.read("flows/line.yaml");
+    let kept = [
+        "# The main line.",
+        "Retain   # never lose it",
+        "# First the greeting.",
+        "lines\"  # agreed with legal",
+        "{queueId: \"queue:desk\"}",
+    ];
+    assert_has(&pulled, &kept);
+    assert_has(&pulled, &["queueId: queue:sales", "description: Main"]);
+    assert!(
+        !pulled.contains("notice") && !pulled.contains("arn:"),
+        "{pulled}"
+    );
+    desk.run(0, "diff flows --instance ARN");
+}
+
+#[test]
+fn an_overwritten_edit_is_recovered_from_the_cluster() {
+    let desk = deployed();
+    assert_has(
+        &desk.run(2, "pull flows --overwritten"),
+        &["no overwritten content"],
+    );
+    desk.env
+        .instance
+        .edit("line", "Thank you", "Thanks")
+        .unwrap();
+    desk.env.controller().start();
+    connectflow_e2e::eventually("the edit to be put back", || {
+        desk.env
+            .instance
+            .flow("line")?
+            .published
+            .filter(|text| text.contains("Thank you"))
+    });
+    assert_has(
+        &desk.run(2, "pull flows --overwritten --revision other"),
+        &["no revision other"],
+    );
+    desk.run(0, "pull flows --overwritten");
+    assert_eq!(
+        desk.read("flows/line.yaml"),
+        LINE.replace("Thank you", "Thanks")
+    );
+}
+
+#[test]
+fn an_edit_that_an_anchor_would_spread_is_refused() {
+    let desk = deployed();
+    let shared = LINE.replace("text: Hello there.", "text: &hello Hello there.");
+    let shared = shared.replace(
+        "text: |\n        We record calls.\n        Thank you.",
+        "text: *hello",
+    );
+    desk.write("flows/line.yaml", &shared);
+    edit(&desk, |actions| {
+        actions[0]["Parameters"]["Text"] = "Hello you.".into();
+        actions[1]["Parameters"]["Text"] = "Hello there.".into();
+    });
+    assert_has(&desk.run(2, "pull flows --instance ARN"), &["YAML anchor"]);
+    assert_eq!(desk.read("flows/line.yaml"), shared);
+}
