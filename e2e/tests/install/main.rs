@@ -9,6 +9,7 @@ mod leader;
 mod monitoring;
 mod releases;
 mod startup;
+mod up;
 mod webhook;
 
 use std::process::Command;
