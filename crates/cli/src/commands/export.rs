@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use connectflow_connect::InstanceArn;
 use connectflow_controller::QuotaOptions;
+use connectflow_crds::Policies;
 use connectflow_files::{
     ConvertOptions, Diagnostic, Output, Source, Target, convert, count, refs_config_map,
 };
@@ -58,7 +59,11 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         ..ConvertOptions::default()
     };
     let (mut files, mut nouns) = (Vec::new(), Vec::new());
-    for family in &exported.families {
+    for family in &mut exported.families {
+        // Only a manifest has policies, and that they are lost elsewhere is not worth a note.
+        for item in family.iter_mut().filter(|_| args.to != Target::Manifest) {
+            *item.manifest.policies_mut() = Policies::default();
+        }
         match convert(family, args.to, &options) {
             Ok(converted) => {
                 files.extend(converted);
@@ -150,6 +155,7 @@ fn write(
         }
     }
     output.commit()?;
+    std::fs::create_dir_all(directory)?;
     print::diagnostics(&kept);
     Ok(kept.len())
 }
