@@ -38,16 +38,9 @@ fn random_runs_keep_every_promise() {
         let (from, to) = seeds.split_once("..").unwrap();
         from.parse().unwrap()..to.parse().unwrap()
     });
-    let failures: Vec<String> = chosen
-        .unwrap_or(SEEDS)
-        .filter_map(|seed| on_paused_clock(chaos::run(seed)).err())
-        .collect();
-    assert!(
-        failures.is_empty(),
-        "{} runs failed\n\n{}",
-        failures.len(),
-        failures.join("\n\n")
-    );
+    for seed in chosen.unwrap_or(SEEDS) {
+        on_paused_clock(chaos::run(seed)).unwrap_or_else(|failure| panic!("{failure}"));
+    }
 }
 
 #[test]

@@ -162,6 +162,16 @@ impl Watchdog {
         {
             return Some("something on hold was written".into());
         }
+        let is_edited = |it: &&Flow| {
+            it.published
+                .as_ref()
+                .is_some_and(|content| content.contains('<'))
+        };
+        if call.operation == "CreateContactFlowModuleVersion"
+            && [before, seen].iter().all(is_edited)
+        {
+            return Some("a version was cut from a console edit".into());
+        }
         let now = self
             .resources
             .get(&before.id)
