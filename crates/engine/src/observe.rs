@@ -1,10 +1,13 @@
 //! Reads what Connect holds for an object.
 
-use connectflow_connect::{Class, Collection, Connect, Entry, Resource, Result, Version, tag};
+use connectflow_connect::{
+    Class, Collection, Connect, Entry, Resource, Result, Version, alias_version, tag,
+};
+use connectflow_crds::AdoptionPolicy;
 use itertools::Itertools;
 use tokio::time::Instant;
 
-use crate::{Engine, Kind, Object, listings::Listed, world::Topic};
+use crate::{Engine, Kind, Object, digest::Digest, listings::Listed, world::Topic};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Observation {
@@ -16,6 +19,9 @@ pub struct Observation {
     pub versions: Vec<Version>,
     /// For a version.
     pub aliases: Vec<Resource>,
+    /// For a version that may adopt: the number and behaviour of each that was cut by hand and has
+    /// an alias, newest first.
+    pub adoptable: Vec<(i64, String)>,
 }
 
 impl Engine {
@@ -123,12 +129,31 @@ impl Engine {
                 }
             }
         )?;
+        let adopts = object.spec.policies.adoption_policy != AdoptionPolicy::Never
+            && object.status.id.is_none();
+        let mut adoptable = Vec::new();
+        for version in versions
+            .iter()
+            .rev()
+            .filter(|version| adopts && version.mark.is_none())
+        {
+            if aliases
+                .iter()
+                .any(|alias| alias_version(alias) == Some(version.number))
+            {
+                let content = connect.version_content(id, version.number).await?;
+                adoptable.extend(
+                    content.map(|content| (version.number, Digest::of(&content).behaviour)),
+                );
+            }
+        }
         Ok(if is_version {
             Observation {
                 live: None,
                 module,
                 versions,
                 aliases,
+                adoptable,
             }
         } else {
             Observation {

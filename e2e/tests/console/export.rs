@@ -196,3 +196,48 @@ fn a_failure_and_an_edited_file_stop_nothing_else() {
     assert_eq!(desk.read("flows/main-line.yaml"), "# mine\n");
     assert!(desk.path("flows/idea.yaml").exists());
 }
+
+#[test]
+fn a_version_cut_by_hand_is_adopted_here_and_cut_anew_elsewhere() {
+    let (first, second) = (
+        Desk::new(),
+        Desk::with(Config {
+            seed: 7,
+            ..Config::default()
+        }),
+    );
+    let instance = &first.env.instance;
+    for text in ["One.", "Two."] {
+        let survey = content(
+            &[("MessageParticipant", json!({"Text": text}))],
+            "EndFlowModuleExecution",
+        );
+        let _ = instance.create("Survey", "MODULE", &survey);
+        instance.publish("Survey", &survey).unwrap();
+        let number = instance.add_version("Survey", None).unwrap();
+        instance.point_alias("Survey", "prod", number).unwrap();
+    }
+    for directory in [first.path("flows"), second.path("flows")] {
+        first.run(
+            0,
+            &format!("export --instance ARN --out {}", directory.display()),
+        );
+    }
+    first.run(0, "diff flows --instance ARN");
+    first.deploy("flows");
+    assert_eq!(
+        first.writes(),
+        ["TagResource", "UpdateContactFlowModuleAlias"]
+    );
+    assert_eq!(instance.module("Survey").unwrap().aliases[0].version, 2);
+
+    second.deploy("flows");
+    let module = second.env.instance.module("Survey").unwrap();
+    assert_eq!(
+        (
+            module.aliases[0].version,
+            module.versions[0].content.contains("Two.")
+        ),
+        (1, true)
+    );
+}

@@ -65,7 +65,18 @@ pub fn decide(situation: &Situation<'_>) -> Decision {
             ..status
         };
     }
-    let remembered = std::mem::take(&mut status.history);
+    let current = family
+        .module
+        .as_deref()
+        .and_then(|module| current(object, module));
+    let mut remembered = std::mem::take(&mut status.history);
+    remembered.extend(current.as_ref().and_then(|mark| {
+        let (number, _) = seen
+            .adoptable
+            .iter()
+            .find(|(_, content)| *content == mark.content_sha256)?;
+        Some(entry(*number, mark))
+    }));
     let known = known(&remembered, &seen.versions);
     let entries = known
         .iter()
@@ -81,10 +92,6 @@ pub fn decide(situation: &Situation<'_>) -> Decision {
         ..Applied::default()
     });
 
-    let current = family
-        .module
-        .as_deref()
-        .and_then(|module| current(object, module));
     let Some((number, mark)) = choose(object, &known, current.as_ref()) else {
         let document = pin(object).or(current.as_ref().map(|mark| &mark.document_sha256));
         let deleted = remembered.into_iter().find(|entry| {

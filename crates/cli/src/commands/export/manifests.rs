@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use connectflow_connect::{Content, Resource, alias_version};
+use connectflow_connect::{Content, Resource, Version, alias_version};
 use connectflow_crds::{
     AdoptionPolicy, ContactFlowModuleAlias, ContactFlowModuleAliasSpec, ContactFlowModuleVersion,
     ContactFlowModuleVersionSpec, DriftPolicy, Manifest, ObjectRef, Policies, State,
 };
+use connectflow_engine::behaviour;
 use connectflow_files::{Diagnostic, Format, Item, accept_existing};
 use connectflow_flowdoc::import::{Importer, Options, distinct_names};
 use connectflow_flowdoc::{ConnectType, RefKey, RefType, slug};
@@ -213,8 +214,8 @@ impl Exporter<'_> {
     }
 }
 
-/// A version object for each that has cut versions, and the aliases. A version that was cut by
-/// hand belongs to no object, so an alias names it by number.
+/// A version object for each that has cut versions, and the aliases. A version that was cut by hand
+/// gets a pinned object if it holds the module's content; otherwise an alias names it by number.
 fn releases(
     module: &str,
     current_sha256: &str,
@@ -230,19 +231,25 @@ fn releases(
         .iter()
         .rev()
         .filter_map(|(version, _)| Some((version, version.mark.as_ref()?)));
-    let newest = marked
+    let mut newest = marked
         .filter(|(_, mark)| seen.insert(&mark.object))
+        .map(|(version, mark)| {
+            let pin = Some(mark.document_sha256.as_str()).filter(|hash| *hash != current_sha256);
+            (version, mark.object.as_str(), pin)
+        })
         .collect_vec();
-    let versions = newest.iter().map(|(version, mark)| {
+    if newest.is_empty() {
+        newest.extend(adoptable(found).map(|version| (version, module, Some(current_sha256))));
+    }
+    let versions = newest.iter().map(|(version, name, pin)| {
         let spec = ContactFlowModuleVersionSpec {
             module_ref: module_ref(),
             description: not_empty(&version.description),
-            document_sha256: Some(mark.document_sha256.clone())
-                .filter(|hash| hash != current_sha256),
+            document_sha256: pin.map(str::to_owned),
             history_limit: None,
             policies: POLICIES,
         };
-        Manifest::Version(ContactFlowModuleVersion::new(&mark.object, spec))
+        Manifest::Version(ContactFlowModuleVersion::new(name, spec))
     });
     let aliases = found
         .aliases
@@ -252,13 +259,13 @@ fn releases(
             let number = alias_version(alias);
             let object = newest
                 .iter()
-                .find(|(version, _)| Some(version.number) == number);
+                .find(|(version, ..)| Some(version.number) == number);
             let spec = ContactFlowModuleAliasSpec {
                 module_ref: module_ref(),
                 alias_name: alias.name.clone(),
                 description: not_empty(&alias.description),
-                version_ref: object.map(|(_, mark)| ObjectRef {
-                    name: mark.object.clone(),
+                version_ref: object.map(|(_, name, _)| ObjectRef {
+                    name: (*name).to_owned(),
                 }),
                 version: number.filter(|_| object.is_none()),
                 policies: POLICIES,
@@ -266,6 +273,21 @@ fn releases(
             Manifest::Alias(ContactFlowModuleAlias::new(name, spec))
         });
     versions.chain(aliases).collect()
+}
+
+/// The version that a new version object will stand for.
+fn adoptable(found: &Found) -> Option<&Version> {
+    let current = behaviour(found.resource.published.as_ref()?);
+    let is_aliased = |number| {
+        found
+            .aliases
+            .iter()
+            .any(|alias| alias_version(alias) == Some(number))
+    };
+    let mut versions = found.versions.iter().rev();
+    versions
+        .find(|(version, content)| is_aliased(version.number) && behaviour(content) == current)
+        .map(|(version, _)| version)
 }
 
 fn not_empty(text: &str) -> Option<String> {
