@@ -33,6 +33,9 @@ pub struct Status {
     /// The keys that come from the ConfigMap connectflow-refs, and are looked for nowhere else.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub config_map_keys: Vec<String>,
+    /// The value of the annotation connectflow.dev/rebind, once it has been used.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub spent_rebind: Option<String>,
     /// What was changed in Connect, in at most 20 entries.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub drift: Vec<DriftEntry>,
@@ -159,6 +162,7 @@ impl Default for Status {
             document_sha256: None,
             refs: BTreeMap::new(),
             config_map_keys: Vec::new(),
+            spent_rebind: None,
             drift: Vec::new(),
             last_handled_reconcile_at: None,
             version: None,

@@ -165,9 +165,7 @@ pub fn owning(situation: &Situation<'_>, live: &Resource) -> Status {
     }
     let is_proven = is_in_step && plan.unfinished.is_none();
     status.not_callable = match status.not_callable {
-        _ if live.published.is_none() && spec.publish && object.id.kind == Kind::Flow => {
-            Some(NotCallable::Draft)
-        }
+        _ if live.published.is_none() => Some(NotCallable::Draft),
         _ if live
             .content()
             .is_some_and(|content| Digest::of(content).is_stub) =>
@@ -177,7 +175,7 @@ pub fn owning(situation: &Situation<'_>, live: &Resource) -> Status {
         Some(NotCallable::Stub | NotCallable::MayReachStub) if !is_proven => {
             Some(NotCallable::MayReachStub)
         }
-        _ => live.published.is_none().then_some(NotCallable::Draft),
+        _ => None,
     };
     let is_unproven = status.not_callable == Some(NotCallable::MayReachStub);
     status.leads_to = live

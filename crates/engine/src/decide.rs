@@ -109,10 +109,16 @@ impl Write {
 }
 
 pub fn decide(situation: &Situation<'_>) -> Decision {
-    let mut decision = unguarded(situation);
-    if let Step::Write(write) = &decision.step
-        && let Some(holder) = holder(situation)
-    {
+    let Some(holder) = holder(situation) else {
+        return unguarded(situation);
+    };
+    // Whether it is in use can wait until it may be written.
+    let usage = |_: &str, _| Usage::Free { is_in_ring: false };
+    let mut decision = unguarded(&Situation {
+        usage: &usage,
+        ..*situation
+    });
+    if let Step::Write(write) = &decision.step {
         decision.step = Step::Settle(
             Reason::Held
                 .because(format!(
@@ -228,5 +234,5 @@ pub fn rejection_mark(object: &Object, wanted: &Wanted, live: &Resource) -> Stri
         &spec.tags,
         &object.request.overwrite,
     );
-    digest::sha256(&json!((asked, digest::live_hash(Some(live)))))
+    digest::sha256(&json!((asked, digest::live_hash(live))))
 }

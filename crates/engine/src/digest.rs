@@ -33,17 +33,16 @@ pub fn behaviour(content: &Content) -> Behaviour {
     Behaviour::of(&parsed(content))
 }
 
-/// Stands for all of a resource that a write can overwrite; `None` is a deleted one.
-pub fn live_hash(live: Option<&Resource>) -> String {
-    let behaviour =
-        |content: &Option<Content>| content.as_ref().map(|content| behaviour(content).sha256());
-    sha256(&json!(live.map(|live| (
+/// Stands for all of a resource that a write can overwrite.
+pub fn live_hash(live: &Resource) -> String {
+    let behaviours =
+        [&live.published, &live.draft].map(|content| Some(behaviour(content.as_ref()?).sha256()));
+    sha256(&json!((
         &live.name,
         &live.description,
         live.archived,
-        behaviour(&live.published),
-        behaviour(&live.draft)
-    ))))
+        behaviours
+    )))
 }
 
 pub fn sha256(value: &Value) -> String {

@@ -308,10 +308,14 @@ impl Pass<'_> {
         self.memory.inquiry = inquiry.into_inner();
 
         if !object.request.terminating {
-            decision
-                .status
+            let status = &mut decision.status;
+            let has_rebound = status
                 .config_map_keys
-                .clone_from(&plan.config_map_keys);
+                .iter()
+                .any(|key| !plan.config_map_keys.contains(key));
+            let is_spent = has_rebound || status.spent_rebind == object.request.rebind;
+            status.spent_rebind = object.request.rebind.clone().filter(|_| is_spent);
+            status.config_map_keys.clone_from(&plan.config_map_keys);
         }
         decision
     }
@@ -357,6 +361,7 @@ impl Pass<'_> {
         };
         is_applied
             && status.config_map_keys == plan.config_map_keys
+            && (status.spent_rebind.is_none() || status.spent_rebind == object.request.rebind)
             && module.is_none_or(|module| {
                 applied.module_arn == module.status.arn
                     && !module.has_reason(Reason::ClaimedElsewhere)

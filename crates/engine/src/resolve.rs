@@ -202,9 +202,9 @@ impl Resolver<'_> {
         } else if target.request.terminating {
             Some("is being deleted")
         } else if target.spec.archived && !from.spec.archived && !from.id.kind.is_in_module() {
-            Some("is archived")
+            Some("is archived; restore it first")
         } else if target.status.not_callable == Some(NotCallable::Draft) && from.spec.publish {
-            Some("has never been published")
+            Some("has never been published; publish it first")
         } else {
             None
         };
@@ -239,7 +239,9 @@ impl Resolver<'_> {
     fn needs_only_itself(&self, cycle: &Cycle) -> bool {
         let in_cycle = |id: &ObjectId| cycle.contains_key(id);
         let is_met = |member: &Object, key: &RefKey| match self.lookup(member, key) {
-            Ok(Found::Object(target, _)) if in_cycle(&target.id) => true,
+            Ok(Found::Object(target, _)) if in_cycle(&target.id) => {
+                target.spec.publish || !member.spec.publish
+            }
             _ => self.bind(member, key, &in_cycle).1.is_none(),
         };
         cycle.values().all(|member| {
@@ -256,13 +258,25 @@ impl Resolver<'_> {
 }
 
 fn waiting_for(object: &Object) -> Verdict {
+    let ready = object
+        .status
+        .conditions
+        .iter()
+        .find(|condition| condition.type_ == "Ready");
+    let cause =
+        ready.filter(|ready| ready.status != "True" && !ready.reason.starts_with("Progressing"));
+    let cause = cause
+        .map(|ready| format!(" (it is {}; see its status)", ready.reason))
+        .unwrap_or_default();
     let state = match &object.status.arn {
         Some(_) if awaits_publishing(object) => "is not published yet",
         Some(_) if is_unborn(object) => "is still a stub",
         Some(_) => "is being updated",
+        None if object.id.kind == Kind::Version => "stands for no version yet",
+        None if !object.spec.publish => "is only a draft and not in Connect yet",
         None => "is not in Connect yet",
     };
-    Reason::DependencyNotReady.because(format!("waiting for {}, which {state}", object.id))
+    Reason::DependencyNotReady.because(format!("waiting for {}, which {state}{cause}", object.id))
 }
 
 /// One verdict for all: an error if any is, as that will not pass by itself.

@@ -31,6 +31,8 @@ pub struct Spec {
     /// The name of the module object that a version or an alias is in.
     pub module: Option<String>,
     pub needs: BTreeMap<RefKey, Need>,
+    /// Keys in `refs` that no action has, which may be misspelt.
+    pub unused_refs: Vec<RefKey>,
     pub body: Body,
     /// Why nothing may be written.
     pub problem: Option<String>,
@@ -149,6 +151,7 @@ impl Spec {
             };
             self.needs.insert(key, need);
         }
+        self.unused_refs = spec.refs.into_keys().collect();
         let findings = lint(&[Target {
             doc,
             disabled: &spec.lint.disable,

@@ -132,7 +132,7 @@ impl Engine {
                     } else if is_telling(object, hint) {
                         alarms.insert(
                             object.id.clone(),
-                            digest::sha256(&json!((digest::live_hash(Some(hint)), &hint.tags))),
+                            digest::sha256(&json!((digest::live_hash(hint), &hint.tags))),
                         );
                     }
                 }

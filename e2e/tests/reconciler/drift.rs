@@ -162,6 +162,13 @@ fn the_hold_tag_stops_every_write() {
     env.wait_for(FLOW, "main", "the held deletion", |object| {
         message(object).contains("we will delete")
     });
+    assert!(
+        env.emulator
+            .calls()
+            .iter()
+            .all(|call| call.operation != "ListQuickConnects"),
+        "a held deletion scans for users"
+    );
     assert_eq!(take_writes(&env), [""; 0]);
     env.instance.untag("main", HOLD_TAG).unwrap();
     env.wait_gone(FLOW, "main");
@@ -335,4 +342,17 @@ fn neither_a_stale_search_nor_a_failed_read_is_drift() {
             .iter()
             .all(|event| event["type"] == "Normal")
     );
+}
+
+#[test]
+fn consent_to_undo_one_deletion_does_not_cover_the_next() {
+    let env = start(any_service(), &reporting("Hello"));
+    for text in ["Hi", "Hey"] {
+        env.instance.delete("main").unwrap();
+        env.apply(&reporting(text));
+        let conflict = env.wait_reason(FLOW, "main", "Conflict");
+        let hash = message(&conflict).rsplit('=').next().unwrap();
+        annotate(&env, FLOW, "main", "connectflow.dev/overwrite", hash);
+        env.wait_ready(FLOW, "main");
+    }
 }

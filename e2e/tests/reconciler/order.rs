@@ -137,3 +137,16 @@ fn someone_elses_stub_is_not_called_either() {
         .unwrap();
     env.wait_ready(FLOW, "main");
 }
+
+#[test]
+fn a_ring_through_a_draft_is_not_published() {
+    let env = any_service();
+    env.apply(
+        &(using("a", &["flow:b"], json!({})) + &using("b", &["flow:a"], json!({"publish": false}))),
+    );
+    env.wait_for(FLOW, "a", "the draft to be named", |flow| {
+        flow["status"].to_string().contains("only a draft")
+    });
+    env.wait_reason(FLOW, "b", "DependencyNotReady");
+    assert_eq!(take_writes(&env), [""; 0]);
+}

@@ -27,10 +27,19 @@ fn a_queue_is_found_on_the_second_page_of_1200() {
 fn a_missing_queue_is_named_with_near_matches_and_waited_for() {
     let env = any_service();
     env.instance.add(Kind::Queue, "Front Desks");
-    env.apply(&using("main", &["queue:front-desk"], json!({})));
+    env.apply(&using(
+        "main",
+        &["queue:front-desk"],
+        json!({"refs": {"queue:front-dsk": {"name": "Desk"}}}),
+    ));
     assert_says(
         &env.wait_reason(FLOW, "main", "DependencyNotReady"),
-        &["queue:front-desk", "\"use-0\"", "\"Front Desks\""],
+        &[
+            "queue:front-desk",
+            "\"use-0\"",
+            "\"Front Desks\"",
+            "queue:front-dsk",
+        ],
     );
     assert_eq!(env.instance.flows(), []);
     let queue = env.instance.add(Kind::Queue, "Front Desk");
@@ -109,6 +118,15 @@ fn the_first_source_that_has_the_key_decides() {
     assert!(live(&env, "main").contains(&mapped.arn));
     annotate(&env, FLOW, "main", "connectflow.dev/rebind", "flow:target");
     wait_live(&env, "main", &named.arn);
+
+    set_refs(&env, json!({"flow.target": mapped.arn}));
+    wait_live(&env, "main", &mapped.arn);
+    set_refs(&env, json!({"other": "x"}));
+    env.wait_reason(FLOW, "main", "DependencyNotReady");
+    assert!(
+        live(&env, "main").contains(&mapped.arn),
+        "the annotation works once"
+    );
 }
 
 #[test]

@@ -186,3 +186,27 @@ fn a_modules_schema_is_written_compared_and_cleared() {
         spec.as_object_mut().unwrap().remove("ioSchema");
     }
 }
+
+#[test]
+fn a_renamed_version_object_keeps_its_history() {
+    let env = start(json!({}));
+    env.apply(&module("Two"));
+    released(&env, "Two");
+    env.apply(&manifest(
+        VERSION,
+        "survey-new",
+        json!({"moduleRef": {"name": "survey"}}),
+    ));
+    env.patch(
+        ALIAS,
+        "survey-prod",
+        json!({"spec": {"versionRef": {"name": "survey-new"}}}),
+    );
+    env.wait_ready(ALIAS, "survey-prod");
+    env.delete(VERSION, "survey");
+    env.wait_gone(VERSION, "survey");
+    env.wait_for(VERSION, "survey-new", "the history", |version| {
+        version["status"]["history"][1]["version"] == 1
+    });
+    assert_eq!(numbers(&env), [1, 2]);
+}

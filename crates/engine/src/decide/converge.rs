@@ -48,7 +48,7 @@ pub fn absent(situation: &Situation<'_>) -> Decision {
             )))
         }
         Ok(_) if only_reports && !is_told_to_overwrite(object, None) => {
-            Step::Settle(conflict("it was deleted", None))
+            Step::Settle(conflict(object, "it was deleted", None))
         }
         Err(verdict) if only_reports => Step::Settle(verdict.clone()),
         _ => create(situation),
@@ -147,7 +147,7 @@ fn next(situation: &Situation<'_>, live: &Resource, gaps: &[Gap]) -> Step {
         Err(_) if plan.may_stub => {
             let may_overwrite = overwrites(situation) || is_told_to_overwrite(object, Some(live));
             if !may_overwrite && !gaps::at_risk(situation, live, false).is_empty() {
-                return Step::Settle(conflict("its draft was edited", Some(live)));
+                return Step::Settle(conflict(object, "its draft was edited", Some(live)));
             }
             return Step::Write(stub_over(
                 situation,
@@ -165,7 +165,7 @@ fn next(situation: &Situation<'_>, live: &Resource, gaps: &[Gap]) -> Step {
     let mut overwrite = overwrites(situation);
     if !overwrite && let Some(clash) = clash(situation, live, gaps) {
         if !is_told_to_overwrite(object, Some(live)) {
-            return Step::Settle(conflict(&clash, Some(live)));
+            return Step::Settle(conflict(object, &clash, Some(live)));
         }
         overwrite = true;
     }
@@ -284,19 +284,30 @@ fn overwrites(situation: &Situation<'_>) -> bool {
         || situation.notes.overwriting
 }
 
+/// A deletion goes by the id of what was deleted, so that the next one is a new conflict.
+fn overwrite_hash(object: &Object, live: Option<&Resource>) -> String {
+    live.map_or_else(
+        || digest::sha256(&object.status.id.clone().into()),
+        digest::live_hash,
+    )
+}
+
 pub fn is_told_to_overwrite(object: &Object, live: Option<&Resource>) -> bool {
     object
         .request
         .overwrite
         .as_ref()
-        .is_some_and(|hash| hash.trim() == digest::live_hash(live))
+        .is_some_and(|hash| hash.trim() == overwrite_hash(object, live))
 }
 
-fn conflict(edit: &str, live: Option<&Resource>) -> Verdict {
+fn conflict(object: &Object, edit: &str, live: Option<&Resource>) -> Verdict {
+    let choice = match live {
+        Some(_) => "Take the edit into Git with `connectflow pull`, or overwrite it",
+        None => "Delete this object, or create the resource again",
+    };
     Reason::Conflict.because(format!(
-        "This change meets an edit made in Connect: {edit}. Take the edit into Git with `connectflow pull`, or \
-         overwrite it with the annotation {OVERWRITE}={}",
-        digest::live_hash(live)
+        "This change meets an edit made in Connect: {edit}. {choice} with the annotation {OVERWRITE}={}",
+        overwrite_hash(object, live)
     ))
 }
 

@@ -78,7 +78,7 @@ pub fn of(situation: &Situation<'_>) -> Ownership {
             situation,
             live,
             &format!(
-                "belongs to {other}. Choose another name, or take it with adoptionPolicy: Always"
+                "belongs to {other}. Choose another name; or, to take it over, delete that object or set adoptionPolicy: Always"
             ),
         ),
         (AdoptionPolicy::Never, None) => name_taken(

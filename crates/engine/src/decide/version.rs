@@ -80,7 +80,7 @@ pub fn decide(situation: &Situation<'_>) -> Decision {
     let known = known(&remembered, &seen.versions);
     let entries = known
         .iter()
-        .map(|(number, mark)| (mark.object == object.id.name, entry(*number, mark)));
+        .map(|(number, mark)| (looks_after(object, family, mark), entry(*number, mark)));
     status.history = entries
         .filter(|(is_ours, entry)| *is_ours || remembered.contains(entry))
         .map(|(_, entry)| entry)
@@ -159,10 +159,16 @@ pub fn delete(situation: &Situation<'_>) -> Step {
     let Some(module) = &seen.module else {
         return Step::Release(None);
     };
+    if let Some(heir) = other_versions(family).next() {
+        return Step::Release(Some(format!(
+            "Its versions stay in Connect: they pass to {}.",
+            heir.id
+        )));
+    }
     let known = known(&[], &seen.versions);
-    let mut ours = known.iter().filter(|(number, mark)| {
-        mark.object == object.id.name && !is_chosen_by(family, &known, *number)
-    });
+    let mut ours = known
+        .iter()
+        .filter(|(_, mark)| mark.object == object.id.name);
     // While one is known to be in use, scanning for the others would be in vain.
     for (purpose, (number, _)) in iproduct!([Purpose::Recall, Purpose::Delete], ours.clone()) {
         if let Usage::Wait(verdict) = usage(&format!("{}:{number}", module.id), purpose) {
@@ -328,7 +334,7 @@ fn prune(
         version
             .mark
             .as_ref()
-            .is_some_and(|mark| mark.object == object.id.name)
+            .is_some_and(|mark| looks_after(object, family, mark))
     };
     let ours = seen
         .versions
@@ -361,13 +367,24 @@ fn prune(
         .map(deleting)
 }
 
-/// Whether another version object stands for this version, or is about to.
-fn is_chosen_by(family: &Family, known: &Known, number: i64) -> bool {
-    let mut others = family
+fn other_versions(family: &Family) -> impl Iterator<Item = &Arc<Object>> {
+    family
         .siblings
         .iter()
-        .filter(|sibling| matches!(sibling.spec.body, Body::Versions { .. }));
-    others.any(|other| {
+        .filter(|sibling| matches!(sibling.spec.body, Body::Versions { .. }))
+}
+
+/// A version whose object is gone passes to the module's first version object, so that renaming one
+/// keeps its history.
+fn looks_after(object: &Object, family: &Family, mark: &VersionMark) -> bool {
+    let inherits = |other: &Arc<Object>| other.id.name != mark.object && other.id > object.id;
+    mark.object == object.id.name
+        || (!mark.object.is_empty() && other_versions(family).all(inherits))
+}
+
+/// Whether another version object stands for this version, or is about to.
+fn is_chosen_by(family: &Family, known: &Known, number: i64) -> bool {
+    other_versions(family).any(|other| {
         let current = family
             .module
             .as_deref()

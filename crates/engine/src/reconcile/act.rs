@@ -211,7 +211,7 @@ impl Pass<'_> {
                 _ => self.engine.connect.get(collection, &written.id).await,
             };
             let read = read.ok()??;
-            let is_as_before = digest::live_hash(Some(&read)) == digest::live_hash(Some(before));
+            let is_as_before = digest::live_hash(&read) == digest::live_hash(before);
             match pauses.next() {
                 Some(pause)
                     if is_as_before && difference(change, before, written, &read).is_some() =>
@@ -251,7 +251,7 @@ impl Pass<'_> {
                 let message = format!(
                     "Connect took the write but reads back otherwise: {difference}. It is not sent again. Change the manifest to \
                      match, or try once more with the annotation {OVERWRITE}={}",
-                    digest::live_hash(Some(&read))
+                    digest::live_hash(&read)
                 );
                 status.rejected = Some(Rejection {
                     mark: decide::rejection_mark(&self.object, wanted, &read),

@@ -7,7 +7,7 @@ use k8s_openapi::jiff::Timestamp;
 use tokio::time::Instant;
 
 use super::{End, Pass};
-use crate::{Event, Reason, Verdict, report, sightings::Sighting};
+use crate::{Event, Kind, Reason, Verdict, report, sightings::Sighting, world::Topic};
 
 impl Pass<'_> {
     pub(super) async fn finish(mut self, end: End, started: Instant) -> Option<Duration> {
@@ -42,6 +42,18 @@ impl Pass<'_> {
                 return self.sync_finalizer().await.map(|()| None);
             }
             End::Released(why) => {
+                // A version's heir has to read what it inherits.
+                let family = self
+                    .object
+                    .module()
+                    .map(Topic::Children)
+                    .filter(|_| id.kind == Kind::Version);
+                for relative in family
+                    .iter()
+                    .flat_map(|family| self.engine.world.view(&id).find(family))
+                {
+                    sightings.record(&relative.id, Instant::now(), Sighting::Outdated);
+                }
                 self.set_finalizer(false).await?;
                 self.events
                     .extend(why.map(|why| Event::normal("Retained", why)));

@@ -72,7 +72,7 @@ impl Pass<'_> {
                 return Err(End::Settled(Reason::InUse.because(message)));
             }
             Class::Duplicate if change.is_some() => Reason::NameTaken.because(format!(
-                "Connect says that the name \"{name}\" is taken ({error}), perhaps by an archived {noun} or in another case. Choose another name."
+                "Connect says that the name \"{name}\" is taken ({error}), perhaps by an archived {noun} or in another case. Choose another name; to swap two names, give one a third name first."
             )),
             Class::NotFound if self.object.id.kind == Kind::Alias => {
                 Reason::DependencyNotReady.because(format!("Cannot {}: {error}. Name a version that exists.", write.summary))

@@ -49,7 +49,7 @@ impl Resolver<'_> {
         } else if is_pinned_to_config_map(from, key) {
             return Err(missing(format!(
                 "it came from the ConfigMap connectflow-refs, which no longer has it; put {} back, or \
-                 annotate this object with {REBIND}={key} to look elsewhere",
+                 annotate this object anew with {REBIND}={key} to look elsewhere",
                 key.config_map_key()
             )));
         } else {
@@ -216,8 +216,14 @@ impl Resolver<'_> {
             [] => {
                 self.view.listen(&Topic::MissingFrom(listed));
                 Err(missing(format!(
-                    "no {noun} is named \"{name}\"{}; create it, or bind the key in spec.refs or the ConfigMap connectflow-refs",
-                    near_matches(&listing, name)
+                    "no {noun} is named \"{name}\"{}; create it, or bind the key in spec.refs or the ConfigMap connectflow-refs{}",
+                    near_matches(&listing, name),
+                    from.spec
+                        .unused_refs
+                        .iter()
+                        .map(|key| format!("; spec.refs has {key}, which no action uses"))
+                        .take(NEAR_MATCHES)
+                        .join("")
                 )))
             }
             several => Err(Reason::InvalidSpec.because(format!(
@@ -246,7 +252,12 @@ impl Resolver<'_> {
 
 pub fn is_pinned_to_config_map(from: &Object, key: &RefKey) -> bool {
     let key = key.to_string();
-    let mut released = from.request.rebind.iter().flat_map(|keys| keys.split(','));
+    let unspent = from
+        .request
+        .rebind
+        .iter()
+        .filter(|keys| from.status.spent_rebind.as_ref() != Some(keys));
+    let mut released = unspent.flat_map(|keys| keys.split(','));
     from.status.config_map_keys.contains(&key) && !released.any(|released| released.trim() == key)
 }
 
