@@ -53,6 +53,7 @@ impl Pass<'_> {
                     .flat_map(|family| self.engine.world.view(&id).find(family))
                 {
                     sightings.record(&relative.id, Instant::now(), Sighting::Outdated);
+                    self.engine.world.wake(&relative.id);
                 }
                 self.set_finalizer(false).await?;
                 self.events
