@@ -57,26 +57,24 @@ impl Engine {
         );
     }
 
-    /// So that on a new installation the first flow does not have to wait for it.
+    /// So that on a new installation the first flow does not have to wait for it, and a wrong instance
+    /// or role shows before there is an object to report it on.
     async fn take_first_census(&self) {
-        if self.world.objects().is_empty() {
-            let (connect, flows) = (&self.connect, Collection::Flows);
-            if let Ok(listing) = self
+        let (connect, flows) = (&self.connect, Collection::Flows);
+        let census = async {
+            let listed = Listed::Collection(flows.clone());
+            let listing = self
                 .listings
-                .since(
-                    connect,
-                    &self.world,
-                    &Listed::Collection(flows.clone()),
-                    Instant::now(),
-                )
+                .since(connect, &self.world, &listed, Instant::now())
+                .await?;
+            self.directory
+                .complete(connect, &flows, &listing, |_| false)
                 .await
-            {
-                // A failure is met again, and reported, by the first object that needs the answer.
-                let _ = self
-                    .directory
-                    .complete(connect, &flows, &listing, |_| false)
-                    .await;
-            }
+        };
+        if self.world.objects().is_empty()
+            && let Err(error) = census.await
+        {
+            tracing::warn!(%error, "cannot read the instance; check --instance and the IAM policy");
         }
     }
 
