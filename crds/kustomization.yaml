@@ -6,3 +6,5 @@ resources:
   - generated/contactflowmodules.yaml
   - generated/contactflowmoduleversions.yaml
   - generated/contactflowmodulealiases.yaml
+  - generated/hoursofoperations.yaml
+  - generated/queues.yaml

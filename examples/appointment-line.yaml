@@ -1,5 +1,5 @@
 # A clinic's main number: an hours check, a menu, a Lambda lookup and a queue.
-# hours:, lambda: and queue: keys are looked up by name in the Connect instance.
+# Its hours and its queue are in front-desk.yaml; lambda: is looked up by name in the Connect instance.
 apiVersion: connectflow.dev/v1alpha1
 kind: ContactFlow
 metadata:

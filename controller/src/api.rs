@@ -12,7 +12,11 @@ use serde_json::Value;
 pub const REFS_CONFIG_MAP: &str = "connectflow-refs";
 
 pub fn resource(kind: Kind) -> ApiResource {
-    ApiResource::from_gvk(&GroupVersionKind::gvk(GROUP, VERSION, kind.name()))
+    let gvk = GroupVersionKind::gvk(GROUP, VERSION, kind.name());
+    match kind {
+        Kind::Resource(kind) => ApiResource::from_gvk_with_plural(&gvk, kind.model().plural),
+        _ => ApiResource::from_gvk(&gvk),
+    }
 }
 
 /// In one namespace, or in all.

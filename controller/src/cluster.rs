@@ -142,7 +142,7 @@ impl Cluster for Kubernetes {
                     Api::<Namespace>::all(self.client.clone()),
                     Api::<CustomResourceDefinition>::all(self.client.clone()),
                 );
-                let names: Vec<String> = Kind::ALL
+                let names: Vec<String> = Kind::all()
                     .iter()
                     .map(|kind| format!("{}.{}", api::resource(*kind).plural, api::GROUP))
                     .collect();

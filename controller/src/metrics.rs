@@ -108,7 +108,7 @@ impl Metrics {
             registry: registry.clone(),
         };
         // A counter that first appears at 1 shows no increase.
-        Kind::ALL.iter().for_each(|kind| {
+        Kind::all().iter().for_each(|kind| {
             metrics
                 .drift_detected
                 .with_label_values(&[kind.name()])

@@ -40,7 +40,7 @@ pub async fn check(kube: &Client, aws: &SdkConfig, settings: &Settings) -> anyho
         one.clone()
             .fields(&format!("metadata.name={REFS_CONFIG_MAP}")),
     );
-    for (resource, params) in Kind::ALL
+    for (resource, params) in Kind::all()
         .iter()
         .map(|kind| (api::resource(*kind), one.clone()))
         .chain([refs])

@@ -51,7 +51,7 @@ pub fn start(client: &Client, world: &Arc<World>, namespaces: Option<&[String]>)
             .clone()
             .fields(&format!("metadata.name={REFS_CONFIG_MAP}")),
     );
-    let kinds = Kind::ALL
+    let kinds = Kind::all()
         .iter()
         .map(|kind| (Sink::Objects(*kind), api::resource(*kind), config.clone()));
     for (sink, resource, config) in kinds.chain([refs]) {

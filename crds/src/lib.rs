@@ -7,6 +7,7 @@ pub mod generated;
 mod kinds;
 mod manifest;
 mod policies;
+pub mod resources;
 pub mod schema;
 mod status;
 pub mod yaml;
@@ -14,6 +15,7 @@ pub mod yaml;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 
 pub use action::{ActionSpec, ConditionSpec, ErrorSpec, GENERIC};
+pub use connectflow_resources::ResourceKind;
 pub use error::{Path, Segment, SpecError, SpecErrors};
 pub use kinds::{
     ContactFlow, ContactFlowModule, ContactFlowModuleAlias, ContactFlowModuleAliasSpec,
@@ -22,6 +24,7 @@ pub use kinds::{
 };
 pub use manifest::Manifest;
 pub use policies::{AdoptionPolicy, DeletionPolicy, DriftPolicy, Policies};
+pub use resources::{CommonSpec, ResourceObject, ResourceSpec};
 pub use status::*;
 
 pub const GROUP: &str = "connectflow.dev";

@@ -1,6 +1,7 @@
-//! An object of any of the four kinds.
+//! An object of any kind.
 
 use connectflow_flowdoc::FlowDoc;
+use itertools::Itertools;
 use kube::api::ObjectMeta;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -8,8 +9,8 @@ use serde_json::Value;
 
 use crate::{
     ContactFlow, ContactFlowModule, ContactFlowModuleAlias, ContactFlowModuleSpec,
-    ContactFlowModuleVersion, ContactFlowSpec, DocumentSpec, Path, Policies, SpecError, SpecErrors,
-    Status, schema, yaml,
+    ContactFlowModuleVersion, ContactFlowSpec, DocumentSpec, Path, Policies, ResourceKind,
+    ResourceObject, SpecError, SpecErrors, Status, schema, yaml,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -19,6 +20,8 @@ pub enum Manifest {
     Module(ContactFlowModule),
     Version(ContactFlowModuleVersion),
     Alias(ContactFlowModuleAlias),
+    /// Of a generated kind, such as a queue.
+    Resource(ResourceObject),
 }
 
 macro_rules! any_kind {
@@ -28,6 +31,7 @@ macro_rules! any_kind {
             Manifest::Module($object) => $body,
             Manifest::Version($object) => $body,
             Manifest::Alias($object) => $body,
+            Manifest::Resource($object) => $body,
         }
     };
 }
@@ -60,8 +64,10 @@ impl Manifest {
             "ContactFlowModule" => Self::Module(typed(value)?),
             "ContactFlowModuleVersion" => Self::Version(typed(value)?),
             "ContactFlowModuleAlias" => Self::Alias(typed(value)?),
+            name if ResourceKind::named(name).is_some() => Self::Resource(typed(value)?),
             other => {
-                let message = format!("{other:?} is not a kind of flow, module, version or alias");
+                let kinds = schema::all().map(|schema| &schema.kind).join(", ");
+                let message = format!("{other:?} is not one of {kinds}");
                 return Err(SpecError::new(Path::of(&["kind"]), message));
             }
         })
@@ -82,12 +88,12 @@ impl Manifest {
         }
     }
 
-    /// The document of a flow or module; versions and aliases have none.
+    /// The document of a flow or module; other kinds have none.
     pub fn to_flowdoc(&self) -> Result<Option<FlowDoc>, SpecError> {
         match self {
             Self::Flow(flow) => flow.spec.to_flowdoc(self.name()).map(Some),
             Self::Module(module) => module.spec.to_flowdoc(self.name()).map(Some),
-            Self::Version(_) | Self::Alias(_) => Ok(None),
+            _ => Ok(None),
         }
     }
 
@@ -111,6 +117,7 @@ impl Manifest {
             Self::Module(_) => "ContactFlowModule",
             Self::Version(_) => "ContactFlowModuleVersion",
             Self::Alias(_) => "ContactFlowModuleAlias",
+            Self::Resource(object) => object.kind.model().name,
         }
     }
 
@@ -146,7 +153,7 @@ impl Manifest {
         match self {
             Self::Flow(flow) => Some(&flow.spec.document),
             Self::Module(module) => Some(&module.spec.document),
-            Self::Version(_) | Self::Alias(_) => None,
+            _ => None,
         }
     }
 
@@ -154,7 +161,7 @@ impl Manifest {
         match self {
             Self::Flow(flow) => Some(&mut flow.spec.document),
             Self::Module(module) => Some(&mut module.spec.document),
-            Self::Version(_) | Self::Alias(_) => None,
+            _ => None,
         }
     }
 }

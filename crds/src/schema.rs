@@ -15,6 +15,7 @@ use regex::Regex;
 use serde_json::Value;
 
 pub use definition::{Column, KindSchema};
+pub(crate) use fields::{SLUG, refs};
 pub use fields::{display_name, is_reserved_tag, policies, tags};
 pub use kinds::all;
 
@@ -202,12 +203,12 @@ impl Schema {
     }
 }
 
-fn cannot_change(name: &str) -> String {
+pub(crate) fn cannot_change(name: &str) -> String {
     format!("{name} cannot be changed, as Connect cannot change it in place; create another object")
 }
 
 /// A field's name as CEL spells it.
-fn cel_name(name: &str) -> String {
+pub(crate) fn cel_name(name: &str) -> String {
     match name {
         "loop" | "namespace" | "function" | "return" => format!("__{name}__"),
         _ => name.to_owned(),

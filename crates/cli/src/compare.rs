@@ -3,12 +3,14 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
+use connectflow_connect::{Content, Entry, resource_fields};
 use connectflow_crds::Manifest;
 use connectflow_engine::Preview;
 use connectflow_files::{Inputs, Item, Problems, ReadOptions};
 use connectflow_flowdoc::behaviour::{self, Behaviour, Change};
 use connectflow_flowdoc::designer::ACTION_METADATA;
 use connectflow_flowdoc::{Position, catalog, contains_arn, json, render};
+use connectflow_resources::{Reference, ResourceKind};
 use indexmap::IndexMap;
 use itertools::Itertools;
 use serde_json::Value;
@@ -49,7 +51,7 @@ pub fn read_base(path: &Path, options: &ReadOptions) -> Result<Inputs, Problems>
 pub fn live_content<'a>(
     manifest: &Manifest,
     live: &'a connectflow_connect::Resource,
-) -> Option<&'a connectflow_connect::Content> {
+) -> Option<&'a Content> {
     match manifest {
         Manifest::Flow(flow) if !flow.spec.publish => live.latest(),
         _ => live.content(),
@@ -67,6 +69,9 @@ impl Comparison {
 
     /// From what is live to what would be sent.
     pub fn of_preview(item: &Item, preview: &Preview) -> Result<Self, Problems> {
+        if let Manifest::Resource(object) = &item.manifest {
+            return Ok(Self::of_fields(object.kind, preview));
+        }
         if item.doc.is_none() {
             return Ok(Self::default());
         }
@@ -74,7 +79,7 @@ impl Comparison {
         let keys = arns
             .map(|(key, arn)| (arn.as_str(), key.to_string()))
             .collect();
-        let parse = |content: &connectflow_connect::Content| {
+        let parse = |content: &Content| {
             let text = content.text.as_str();
             name_arns(
                 serde_json::from_str(text).unwrap_or_else(|_| text.into()),
@@ -92,6 +97,26 @@ impl Comparison {
                 .as_ref()
                 .map_or_else(|| with_keys(item), |wanted| Ok(parse(wanted)))?,
         })
+    }
+
+    /// For a generated kind, whose content is its fields.
+    fn of_fields(kind: ResourceKind, preview: &Preview) -> Self {
+        let side = |content: Option<&Content>| {
+            let mut fields = kind.with_defaults(resource_fields(Some(content?)));
+            for Reference { text, ref_type, .. } in kind.references(&mut fields) {
+                let mut refs = preview.refs.iter();
+                if let Some((key, _)) = refs
+                    .find(|(key, value)| key.ref_type == ref_type && Entry::id_in(value) == text)
+                {
+                    *text = key.to_string();
+                }
+            }
+            Some(serde_json::json!({"spec": fields}))
+        };
+        Self {
+            before: side(preview.live.as_ref().and_then(|live| live.content())).unwrap_or_default(),
+            after: side(preview.wanted.as_ref()).unwrap_or_default(),
+        }
     }
 
     /// Every action, the removed ones last; and the changes that belong to no action.

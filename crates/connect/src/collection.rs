@@ -2,9 +2,12 @@
 
 use std::collections::HashMap;
 
+use connectflow_resources::ResourceKind;
+
 use crate::{
     Change, Class, Connect, Entry, Error, Operation, Permit, Resource, Result, Tags,
     aliases::Aliases, error::optional, flows::Flows, modules::Modules, resource::SAVED,
+    resource_fields, resources::Resources,
 };
 
 /// A set of resources within which names are unique.
@@ -13,6 +16,7 @@ pub enum Collection {
     Flows,
     Modules,
     Aliases { module_arn: String },
+    Resources(ResourceKind),
 }
 
 /// One page of Search. It may lag, and its resources may lack any field.
@@ -51,6 +55,13 @@ macro_rules! with_driver {
                 let $driver = Modules($connect);
                 $body
             }
+            &Collection::Resources(kind) => {
+                let $driver = Resources {
+                    connect: $connect,
+                    kind,
+                };
+                $body
+            }
             Collection::Aliases { module_arn } => {
                 let $driver = Aliases {
                     connect: $connect,
@@ -82,7 +93,31 @@ impl Page {
 }
 
 impl Connect {
-    /// The operation whose permit [`Self::write`] needs for this change.
+    /// The operation whose permit [`Self::write`] needs.
+    pub fn first_operation(
+        &self,
+        collection: &Collection,
+        change: Change,
+        before: Option<&Resource>,
+        after: &Resource,
+    ) -> Operation {
+        if let (&Collection::Resources(kind), Change::Publish) = (collection, change) {
+            let [from, to] =
+                [before.and_then(Resource::latest), after.latest()].map(resource_fields);
+            if let Some(first) = (Resources {
+                connect: self,
+                kind,
+            })
+            .updates(&from, &to)
+            .first()
+            {
+                return *first;
+            }
+        }
+        self.operation(collection, change)
+    }
+
+    /// The operation that a change is likely to begin with, before the resource has been read.
     pub fn operation(&self, collection: &Collection, change: Change) -> Operation {
         with_driver!(self, collection, |driver| driver.operation(change))
     }

@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
-use aws_sdk_connect::types::{QueueType, ViewType};
+use aws_sdk_connect::types::ViewType;
 use connectflow_flowdoc::RefType;
+use connectflow_resources::ResourceKind;
 
 use crate::{Collection, Connect, Operation, Result};
 
@@ -74,22 +75,6 @@ impl Connect {
         Ok(match ref_type {
             RefType::Flow => self.list(&Collection::Flows).await?,
             RefType::Module => self.list(&Collection::Modules).await?,
-            RefType::Queue => {
-                entries!(
-                    self,
-                    "ListQueues",
-                    sdk.list_queues().queue_types(QueueType::Standard),
-                    1000,
-                    queue_summary_list
-                )
-            }
-            RefType::Hours => entries!(
-                self,
-                "ListHoursOfOperations",
-                sdk.list_hours_of_operations(),
-                1000,
-                hours_of_operation_summary_list
-            ),
             RefType::Prompt => entries!(
                 self,
                 "ListPrompts",
@@ -107,7 +92,10 @@ impl Connect {
             RefType::View => self.views().await?,
             RefType::Lambda => self.lambdas().await?,
             RefType::PhoneNumber => self.phone_numbers().await?,
-            _ => Vec::new(),
+            _ => match ResourceKind::referred_to_by(ref_type) {
+                Some(kind) => self.list(&Collection::Resources(kind)).await?,
+                None => Vec::new(),
+            },
         })
     }
 

@@ -73,36 +73,6 @@ impl Connect {
         Ok(links.collect())
     }
 
-    /// Each queue's hours and outbound whisper flow.
-    pub async fn queue_links(&self, queues: Vec<Entry>) -> Result<Vec<Link>> {
-        let mut links = Vec::new();
-        for Entry { name, id, .. } in queues {
-            let call = || {
-                self.sdk
-                    .describe_queue()
-                    .instance_id(self.instance().id())
-                    .queue_id(&id)
-                    .send()
-            };
-            let reply = optional(self.read(Operation("DescribeQueue"), call).await)?;
-            if let Some(queue) = reply.and_then(|reply| reply.queue) {
-                let flow = queue
-                    .outbound_caller_config
-                    .and_then(|config| config.outbound_flow_id);
-                let targets = flow
-                    .into_iter()
-                    .chain(queue.hours_of_operation_id)
-                    .collect();
-                links.push(Link {
-                    label: format!("queue \"{name}\""),
-                    id,
-                    targets,
-                });
-            }
-        }
-        Ok(links)
-    }
-
     /// Each quick connect's flow and queue.
     pub async fn quick_connect_links(&self) -> Result<Vec<Link>> {
         let mut links = Vec::new();

@@ -1,19 +1,31 @@
 //! The kinds of object, and an object's address.
 
-use std::fmt;
+use std::{fmt, sync::LazyLock};
 
 use connectflow_flowdoc::RefType;
+use connectflow_resources::ResourceKind;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::VariantArray)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Kind {
     Flow,
     Module,
     Version,
     Alias,
+    /// A generated kind.
+    Resource(ResourceKind),
 }
 
 impl Kind {
-    pub const ALL: &[Self] = <Self as strum::VariantArray>::VARIANTS;
+    pub fn all() -> &'static [Self] {
+        static ALL: LazyLock<Vec<Kind>> = LazyLock::new(|| {
+            let generated = ResourceKind::ALL.iter().copied().map(Kind::Resource);
+            [Kind::Flow, Kind::Module, Kind::Version, Kind::Alias]
+                .into_iter()
+                .chain(generated)
+                .collect()
+        });
+        &ALL
+    }
 
     /// As Kubernetes knows it.
     pub fn name(self) -> &'static str {
@@ -22,6 +34,7 @@ impl Kind {
             Self::Module => "ContactFlowModule",
             Self::Version => "ContactFlowModuleVersion",
             Self::Alias => "ContactFlowModuleAlias",
+            Self::Resource(kind) => kind.model().name,
         }
     }
 
@@ -32,11 +45,12 @@ impl Kind {
             Self::Module => "module",
             Self::Version => "version",
             Self::Alias => "alias",
+            Self::Resource(kind) => kind.model().noun,
         }
     }
 
     pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.iter().copied().find(|kind| kind.name() == name)
+        Self::all().iter().copied().find(|kind| kind.name() == name)
     }
 
     /// The kind whose objects a key of this type can name.
@@ -44,7 +58,7 @@ impl Kind {
         match ref_type {
             RefType::Flow => Some(Self::Flow),
             RefType::Module => Some(Self::Module),
-            _ => None,
+            _ => ResourceKind::referred_to_by(ref_type).map(Self::Resource),
         }
     }
 

@@ -7,6 +7,7 @@ use std::{
 
 use connectflow_connect::{Collection, Connect, Entry, Result};
 use connectflow_flowdoc::{RefType, slug};
+use connectflow_resources::ResourceKind;
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
@@ -40,7 +41,9 @@ impl From<RefType> for Listed {
         match ref_type {
             RefType::Flow => Self::Collection(Collection::Flows),
             RefType::Module => Self::Collection(Collection::Modules),
-            other => Self::Inventory(other),
+            other => ResourceKind::referred_to_by(other).map_or(Self::Inventory(other), |kind| {
+                Self::Collection(Collection::Resources(kind))
+            }),
         }
     }
 }

@@ -157,6 +157,7 @@ impl Object {
             Kind::Alias => module_arn.map(|arn| Collection::Aliases {
                 module_arn: arn.into(),
             }),
+            Kind::Resource(kind) => Some(Collection::Resources(kind)),
             Kind::Version => None,
         }
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use connectflow_connect::{Content, alias_content};
+use connectflow_connect::{Content, alias_content, resource_content};
 use connectflow_flowdoc::{
     FlowDoc, RefType,
     lint::{Target, lint},
@@ -85,6 +85,17 @@ impl Wanted {
         }
     }
 
+    fn bound(content: Content, document_sha256: &str, resolution: &Resolution) -> Self {
+        let refs = resolution
+            .values
+            .iter()
+            .map(|(key, value)| (key.to_string(), value.clone()));
+        Self {
+            refs: refs.collect(),
+            ..Self::new(content, Some(document_sha256.into()))
+        }
+    }
+
     fn pointing_at(version: i64, document_sha256: Option<String>) -> Self {
         Self {
             version: Some(version),
@@ -112,15 +123,15 @@ fn wanted(object: &Object, resolution: &Resolution, view: View<'_>) -> Result<Wa
                 text,
                 io_schema: document.io_schema.clone(),
             };
-            let refs = resolution
-                .values
-                .iter()
-                .map(|(key, value)| (key.to_string(), value.clone()))
-                .collect();
-            Ok(Wanted {
-                refs,
-                ..Wanted::new(content, Some(document.sha256.clone()))
-            })
+            Ok(Wanted::bound(content, &document.sha256, resolution))
+        }
+        Body::Fields {
+            kind,
+            fields,
+            sha256,
+        } => {
+            let content = resource_content(*kind, &kind.bind(fields, &resolution.values));
+            Ok(Wanted::bound(content, sha256, resolution))
         }
         Body::PointsAt(number) => Ok(Wanted::pointing_at(*number, None)),
         Body::FollowsVersion(name) => {

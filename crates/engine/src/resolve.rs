@@ -88,9 +88,9 @@ impl Resolver<'_> {
                 resolution.config_map_keys.push(key.to_string());
             }
             let place = need
-                .action
+                .place
                 .as_ref()
-                .map(|action| format!(" (action \"{action}\")"))
+                .map(|place| format!(" ({place})"))
                 .unwrap_or_default();
             snags.extend(snag.map(|snag| (format!("{key}{place}: "), snag)));
         }

@@ -5,17 +5,18 @@ use std::collections::BTreeMap;
 use connectflow_connect::Tags;
 use connectflow_crds::{
     Applied, ContactFlowModuleAliasSpec, ContactFlowModuleSpec, ContactFlowModuleVersionSpec,
-    ContactFlowSpec, DEFAULT_HISTORY_LIMIT, DocumentSpec, Policies, RefBinding, State, Status,
+    ContactFlowSpec, DEFAULT_HISTORY_LIMIT, DocumentSpec, Policies, RefBinding, ResourceKind,
+    ResourceSpec, State, Status,
 };
 use connectflow_flowdoc::{
-    FlowDoc, RefKey,
+    FlowDoc, Map, RefKey,
     lint::{Finding, Severity, Target, lint},
 };
 use itertools::Itertools;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::{Kind, ObjectId, STUB_ACTION};
+use crate::{Kind, ObjectId, STUB_ACTION, digest};
 
 #[derive(Debug, Default)]
 pub struct Spec {
@@ -41,8 +42,8 @@ pub struct Spec {
 #[derive(Debug)]
 pub struct Need {
     pub binding: Option<RefBinding>,
-    /// The first action that has the key.
-    pub action: Option<String>,
+    /// The first action or field that has the key, as a message names it.
+    pub place: Option<String>,
 }
 
 #[derive(Debug, Default)]
@@ -58,6 +59,12 @@ pub enum Body {
     FollowsVersion(String),
     /// An alias, and its version's number.
     PointsAt(i64),
+    /// Of a generated kind, with keys for its references.
+    Fields {
+        kind: ResourceKind,
+        fields: Map,
+        sha256: String,
+    },
 }
 
 #[derive(Debug)]
@@ -115,6 +122,26 @@ impl Spec {
                     .map_err(|error| error.to_string());
                 self.fill_document(module.document, &doc?, module.io_schema, source)
             }
+            Kind::Resource(kind) => {
+                let ResourceSpec {
+                    mut common, fields, ..
+                } = parse(source)?;
+                self.tags = common.tags;
+                for (key, path) in kind.keys(&fields) {
+                    let need = Need {
+                        binding: common.refs.remove(&key),
+                        place: Some(format!("spec.{path}")),
+                    };
+                    self.needs.insert(key, need);
+                }
+                let sha256 = digest::sha256(&kind.canonical(&fields).into());
+                self.body = Body::Fields {
+                    kind,
+                    fields,
+                    sha256,
+                };
+                Ok(())
+            }
             Kind::Version => {
                 let version: ContactFlowModuleVersionSpec = parse(source)?;
                 let history_limit = version.history_limit.unwrap_or(DEFAULT_HISTORY_LIMIT) as usize;
@@ -147,7 +174,7 @@ impl Spec {
         for (key, actions) in doc.references() {
             let need = Need {
                 binding: spec.refs.remove(&key),
-                action: actions.into_iter().next(),
+                place: actions.first().map(|action| format!("action \"{action}\"")),
             };
             self.needs.insert(key, need);
         }
@@ -182,6 +209,7 @@ impl Spec {
                         .is_some_and(|content| content.draft != self.publish)
             }
             Body::Versions { pin, .. } => return pin.is_none() || *pin == status.document_sha256,
+            Body::Fields { sha256, .. } => applied.document_sha256.as_ref() == Some(sha256),
             Body::FollowsVersion(_) => true,
             Body::PointsAt(number) => status.version == Some(*number),
         };

@@ -214,7 +214,8 @@ fn scope(object: &Object) -> Scope {
             Scope::AllQueues
         }
         Kind::Flow => Scope::Entrances,
-        Kind::Module | Kind::Version | Kind::Alias => Scope::Content,
+        Kind::Resource(kind) if kind.model().ref_type.is_some() => Scope::AllQueues,
+        Kind::Module | Kind::Version | Kind::Alias | Kind::Resource(_) => Scope::Content,
     }
 }
 

@@ -43,7 +43,7 @@ pub fn convert(
     target: Target,
     options: &ConvertOptions,
 ) -> Result<Vec<Converted>, Problems> {
-    let (own_file, releases): (Vec<&Item>, Vec<&Item>) = items
+    let (own_file, mut left_out): (Vec<&Item>, Vec<&Item>) = items
         .iter()
         .partition(|item| target == Target::Manifest || item.doc.is_some());
     let files = own_file.par_iter().map(|item| match target {
@@ -53,12 +53,23 @@ pub fn convert(
     });
     let mut files: Vec<_> = files.collect();
     if target == Target::Hcl {
-        files.extend(releases_to_hcl(&releases));
-    } else if let Some(Ok(last)) = files.last_mut() {
-        let left_out = releases
-            .iter()
-            .map(|item| item.note("it has no document, and is left out"));
-        last.notes.extend(left_out);
+        let is_release = |item: &mut &Item| !matches!(item.manifest, Manifest::Resource(_));
+        files.extend(releases_to_hcl(
+            &left_out.extract_if(.., is_release).collect_vec(),
+        ));
+    }
+    let why = match target {
+        Target::Hcl => "only `connectflow emit` writes it as HCL, so it is left out",
+        _ => "it has no document, and is left out",
+    };
+    match (files.last_mut(), left_out.first()) {
+        (Some(Ok(last)), _) => last
+            .notes
+            .extend(left_out.iter().map(|item| item.note(why))),
+        (None, Some(item)) => files.push(Err(item
+            .error(None, format!("nothing to convert: {why}"))
+            .into())),
+        _ => {}
     }
     Problems::gather(files)
 }
@@ -88,7 +99,7 @@ fn to_manifest(item: &Item) -> Result<Converted, Problems> {
     Ok(Converted {
         file_name: match item.noun() {
             "flow" => format!("{}.yaml", item.name()),
-            noun => format!("{}.{noun}.yaml", item.name()),
+            noun => format!("{}.{}.yaml", item.name(), noun.replace(' ', "-")),
         },
         text: manifest.to_yaml(),
         notes: Vec::new(),

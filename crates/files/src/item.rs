@@ -1,4 +1,4 @@
-//! One flow, module, version or alias, and where it was read.
+//! One object, and where it was read.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -92,13 +92,14 @@ impl Item {
         self.manifest.name()
     }
 
-    /// `flow`, `module`, `version` or `alias`.
+    /// Such as `flow` or `queue`.
     pub fn noun(&self) -> &'static str {
-        match self.manifest {
+        match &self.manifest {
             Manifest::Flow(_) => "flow",
             Manifest::Module(_) => "module",
             Manifest::Version(_) => "version",
             Manifest::Alias(_) => "alias",
+            Manifest::Resource(object) => object.kind.model().noun,
         }
     }
 

@@ -1,13 +1,15 @@
 //! Manifests as Terraform's objects, and back.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use connectflow_crds::{
     ContactFlowModuleAlias, ContactFlowModuleAliasSpec, ContactFlowModuleVersion,
-    ContactFlowModuleVersionSpec, Manifest, ObjectRef, RefBinding, State,
+    ContactFlowModuleVersionSpec, Manifest, ObjectRef, RefBinding, ResourceObject, State,
 };
+use connectflow_flowdoc::RefKey;
 use connectflow_hcl::{
-    ANNOTATION, Alias, AliasTarget, Binding, Flow, Found, Object, Sidecar, Target, Version,
+    ANNOTATION, Alias, AliasTarget, Binding, Flow, Found, Object, SetResource, Sidecar, Target,
+    Version,
 };
 
 use crate::item::Places;
@@ -76,6 +78,35 @@ impl Item {
         Ok(sidecar)
     }
 
+    /// An object of a generated kind, with nothing known of it in Connect.
+    pub fn to_terraform_resource(
+        &self,
+        object: &ResourceObject,
+    ) -> Result<SetResource, Diagnostic> {
+        let common = &object.spec.common;
+        Ok(SetResource {
+            kind: object.kind,
+            name: self.name().to_owned(),
+            connect_name: common
+                .display_name
+                .as_deref()
+                .unwrap_or(self.name())
+                .to_owned(),
+            description: common
+                .description
+                .clone()
+                .filter(|text| !text.trim().is_empty()),
+            fields: object.spec.fields.clone(),
+            sidecar: Sidecar {
+                tags: common.tags.clone(),
+                ..self.sidecar()?
+            },
+            bindings: bindings(&common.refs),
+            arn: None,
+            resolved: BTreeMap::new(),
+        })
+    }
+
     /// Refuses a draft, which Terraform would put in front of callers.
     pub fn to_terraform(&self) -> Result<Object, Diagnostic> {
         let (name, sidecar) = (self.name().to_owned(), self.sidecar()?);
@@ -105,19 +136,27 @@ impl Item {
             }),
             (manifest, Some(doc)) => {
                 let refs = manifest.document().into_iter().flat_map(|spec| &spec.refs);
-                let bindings = refs.map(|(key, binding)| match binding.clone() {
-                    RefBinding::Name(name) => (key.clone(), Binding::Name(name)),
-                    RefBinding::Value(value) => (key.clone(), Binding::Value(value)),
-                });
                 Object::Flow(Flow {
                     doc: doc.clone(),
                     sidecar,
-                    bindings: bindings.collect(),
+                    bindings: bindings(refs),
                 })
             }
             (_, None) => return Err(self.error(None, format!("{name} has no actions"))),
         })
     }
+}
+
+fn bindings<'a>(
+    refs: impl IntoIterator<Item = (&'a RefKey, &'a RefBinding)>,
+) -> BTreeMap<RefKey, Binding> {
+    let bindings = refs
+        .into_iter()
+        .map(|(key, binding)| match binding.clone() {
+            RefBinding::Name(name) => (key.clone(), Binding::Name(name)),
+            RefBinding::Value(value) => (key.clone(), Binding::Value(value)),
+        });
+    bindings.collect()
 }
 
 fn flow_manifest(flow: &Flow) -> Manifest {

@@ -4,6 +4,7 @@ mod bind;
 mod flowascode;
 mod lookups;
 mod plan;
+mod resources;
 mod state;
 mod tf;
 
@@ -14,6 +15,7 @@ use itertools::Itertools;
 
 use self::bind::Bindings;
 use self::plan::Plan;
+pub use self::resources::SetResource;
 use crate::address::{DEFAULT_INSTANCE_ID, Target};
 use crate::syntax::quote;
 use crate::write::Writer;
@@ -25,6 +27,7 @@ pub struct Set {
     pub flows: Vec<SetFlow>,
     pub versions: Vec<SetVersion>,
     pub aliases: Vec<SetAlias>,
+    pub resources: Vec<SetResource>,
 }
 
 #[derive(Clone, Debug)]
@@ -102,12 +105,13 @@ pub struct Emitted {
 }
 
 /// The files that only some sets have. One that a later run leaves out is stale.
-pub const OPTIONAL_FILES: [&str; 6] = [
+pub const OPTIONAL_FILES: [&str; 7] = [
     "flow_refs.tf",
     "imports.tf",
     "lookups.tf",
     "moved.tf",
     "outputs.tf",
+    "resources.tf",
     "variables.tf",
 ];
 
@@ -123,6 +127,7 @@ pub fn emit(set: &Set, options: &EmitOptions) -> Result<Emitted, Refusal> {
         Target::Flowascode => flowascode::write(&plan, &bindings, &mut out),
         Target::Tf => tf::write(&plan, &bindings, &mut out),
     }
+    resources::write(&plan, &bindings, &mut out);
     bindings.lookups.write_data_sources(&mut out);
     variables(&plan, &bindings, &mut out);
     state::write_imports(&plan, &mut out);

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::{Field, Pattern, Rule, Schema, items};
 use crate::{Path, SpecError};
 
-pub(super) const SLUG: &str = "[a-z0-9]+(-[a-z0-9]+)*";
+pub(crate) const SLUG: &str = "[a-z0-9]+(-[a-z0-9]+)*";
 /// Connect allows 50, and three say who owns the resource.
 const MAX_TAGS: usize = 47;
 const MAX_TAG_KEY_CHARS: usize = 128;
@@ -90,7 +90,7 @@ fn each_key(
         })
 }
 
-pub(super) fn refs() -> Field {
+pub(crate) fn refs() -> Field {
     let binding = Schema::object([
         Schema::text()
             .at_least(1)

@@ -1,4 +1,4 @@
-//! The four kinds.
+//! The hand-written kinds.
 
 use std::sync::LazyLock;
 
@@ -9,7 +9,7 @@ use super::fields::{display_name, exactly_one, json_text, lint, policies, refs, 
 use super::{Column, Field, KindSchema, Rule, Schema, cannot_change};
 use crate::{
     ContactFlow, ContactFlowModule, ContactFlowModuleAlias, ContactFlowModuleVersion,
-    DEFAULT_HISTORY_LIMIT,
+    DEFAULT_HISTORY_LIMIT, ResourceKind, resources::generated,
 };
 
 const MAX_DESCRIPTION_CHARS: usize = 500;
@@ -25,6 +25,7 @@ pub fn all() -> impl Iterator<Item = &'static KindSchema> {
     [&FLOW, &MODULE, &VERSION, &ALIAS]
         .into_iter()
         .map(|kind| &**kind)
+        .chain(ResourceKind::ALL.iter().copied().map(generated::schema))
 }
 
 fn description(text: &str) -> Field {

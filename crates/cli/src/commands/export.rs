@@ -2,12 +2,13 @@
 
 mod fetch;
 mod manifests;
+mod resources;
 
 use std::path::{Path, PathBuf};
 
 use connectflow_connect::InstanceArn;
 use connectflow_controller::QuotaOptions;
-use connectflow_crds::Policies;
+use connectflow_crds::{Policies, ResourceKind};
 use connectflow_files::{
     ConvertOptions, Diagnostic, Output, Source, Target, convert, count, refs_config_map,
 };
@@ -49,8 +50,14 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         "{} is a file; --out takes a directory",
         args.out.display()
     );
+    // Only a manifest can hold a queue or the like.
+    let kinds = if args.to == Target::Manifest {
+        ResourceKind::ALL
+    } else {
+        &[]
+    };
     let snapshot = live::with(&args.instance, args.quota.into(), async |connect| {
-        fetch::snapshot(connect).await
+        fetch::snapshot(connect, kinds).await
     })?;
     let mut exported = manifests::export(snapshot);
 

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow, bail};
 use clap::{Args as _, FromArgMatches};
 use connectflow_controller::Options;
-use connectflow_emulator::{Config, Emulator};
+use connectflow_emulator::{Config, Emulator, Kind};
 use connectflow_sandbox::Sandbox;
 use indicatif::ProgressBar;
 use tokio::signal::unix::{SignalKind, signal};
@@ -61,7 +61,8 @@ async fn session(once: bool) -> Result<()> {
 
     let emulator = Emulator::new(Config::default());
     let instance = emulator.instance();
-    instance.add_demo_inventory();
+    // All else that the examples refer to is among them.
+    instance.add(Kind::Lambda, "appointment-lookup");
     let server = emulator.serve("127.0.0.1:0").await?;
     let workbench = Workbench::write(&sandbox, &server.url(), &instance.arn())?;
 

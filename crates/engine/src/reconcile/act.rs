@@ -25,8 +25,11 @@ const SETTLING: [Duration; 2] = [Duration::from_millis(500), Duration::from_secs
 impl Pass<'_> {
     pub(super) fn operation(&self, effect: &Effect) -> Result<Operation, End> {
         Ok(match effect {
-            Effect::Resource(change, _) => {
-                self.engine.connect.operation(&self.collection()?, *change)
+            Effect::Resource(change, after) => {
+                let before = self.seen.as_ref().and_then(|seen| seen.live.as_ref());
+                self.engine
+                    .connect
+                    .first_operation(&self.collection()?, *change, before, after)
             }
             Effect::CutVersion(_) => CREATE_VERSION,
             Effect::DeleteVersion(_) => DELETE_VERSION,

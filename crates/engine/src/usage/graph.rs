@@ -11,7 +11,6 @@ use serde_json::Value;
 pub enum Source {
     Collection(Collection),
     Associations,
-    Queues,
     QuickConnects,
 }
 
@@ -180,7 +179,7 @@ mod tests {
                     id: token.to_string(),
                     targets: vec![uses.to_string()],
                 },
-                Source::Queues,
+                Source::Associations,
             )
         };
         Users::new(edges.iter().map(user).collect())

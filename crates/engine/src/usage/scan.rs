@@ -3,8 +3,8 @@
 use std::{collections::HashSet, sync::Arc, time::Duration};
 
 use connectflow_connect::{Collection, Connect, Entry, Priority, Resource, Result, alias_version};
-use connectflow_flowdoc::RefType;
-use futures::{StreamExt, TryStreamExt, stream};
+use connectflow_resources::ResourceKind;
+use futures::{StreamExt, TryStreamExt, future::try_join_all, stream};
 use itertools::Itertools;
 use parking_lot::Mutex;
 use tokio::{
@@ -130,13 +130,12 @@ async fn all_users(connect: &Connect, scope: Scope, own_flows: Vec<String>) -> R
         if scope == Scope::Content {
             return Ok(Vec::new());
         }
-        let queues = async {
-            let queues = connect.inventory(RefType::Queue).await?;
-            let are_read = scope == Scope::AllQueues || queues.len() <= FEW_QUEUES;
-            queues_as_users(connect, if are_read { queues } else { Vec::new() }).await
-        };
-        let found = tokio::try_join!(queues, associations(connect), quick_connects(connect))?;
-        Ok([found.0, found.1, found.2].concat())
+        let users = ResourceKind::ALL
+            .iter()
+            .filter(|kind| kind.has_references());
+        let generated = try_join_all(users.map(|kind| resources(connect, *kind, scope)));
+        let found = tokio::try_join!(generated, associations(connect), quick_connects(connect))?;
+        Ok([found.0.concat(), found.1, found.2].concat())
     };
     let found = tokio::try_join!(entrances, flows(connect, own_flows), modules(connect))?;
     Ok([found.0, found.1, found.2].concat())
@@ -147,16 +146,6 @@ pub async fn still_uses(connect: &Connect, user: &User, token: &str) -> Result<b
     let now = match &user.source {
         Source::Associations => associations(connect).await?,
         Source::QuickConnects => quick_connects(connect).await?,
-        Source::Queues => {
-            queues_as_users(
-                connect,
-                vec![Entry {
-                    id: user.token.clone(),
-                    ..Entry::default()
-                }],
-            )
-            .await?
-        }
         Source::Collection(Collection::Aliases { module_arn }) => {
             aliases(connect, "", module_arn).await?
         }
@@ -169,13 +158,37 @@ pub async fn still_uses(connect: &Connect, user: &User, token: &str) -> Result<b
 
 /// Our own are added by id, as a listing may leave out what is archived.
 async fn flows(connect: &Connect, own: Vec<String>) -> Result<Vec<User>> {
-    let read = |id: String| async move { one(connect, &Collection::Flows, "flow", &id).await };
     let listed = connect
         .list(&Collection::Flows)
         .await?
         .into_iter()
         .map(|flow| flow.id);
-    let ids: Vec<String> = listed.chain(own).unique().collect();
+    each(
+        connect,
+        &Collection::Flows,
+        "flow",
+        listed.chain(own).unique().collect(),
+    )
+    .await
+}
+
+async fn resources(connect: &Connect, kind: ResourceKind, scope: Scope) -> Result<Vec<User>> {
+    let collection = Collection::Resources(kind);
+    let entries = connect.list(&collection).await?;
+    if kind == ResourceKind::Queue && scope < Scope::AllQueues && entries.len() > FEW_QUEUES {
+        return Ok(Vec::new());
+    }
+    let ids = entries.into_iter().map(|entry| entry.id).collect();
+    each(connect, &collection, kind.model().noun, ids).await
+}
+
+async fn each(
+    connect: &Connect,
+    collection: &Collection,
+    noun: &str,
+    ids: Vec<String>,
+) -> Result<Vec<User>> {
+    let read = |id: String| async move { one(connect, collection, noun, &id).await };
     stream::iter(ids)
         .map(read)
         .buffered(READS_AT_ONCE)
@@ -261,14 +274,5 @@ async fn quick_connects(connect: &Connect) -> Result<Vec<User>> {
         .await?
         .into_iter()
         .map(|link| User::of_link(link, Source::QuickConnects))
-        .collect())
-}
-
-async fn queues_as_users(connect: &Connect, queues: Vec<Entry>) -> Result<Vec<User>> {
-    Ok(connect
-        .queue_links(queues)
-        .await?
-        .into_iter()
-        .map(|link| User::of_link(link, Source::Queues))
         .collect())
 }

@@ -173,7 +173,9 @@ impl<'a> Reader<'a> {
             }
         }
         let (kind, api) = (value["kind"].as_str(), value["apiVersion"].as_str());
-        let is_our_kind = kind.is_some_and(|kind| kind.starts_with("ContactFlow"));
+        let is_our_kind = kind.is_some_and(|kind| {
+            kind.starts_with("ContactFlow") || connectflow_crds::ResourceKind::named(kind).is_some()
+        });
         let is_ours = match api {
             // A slip in the group must not make a flow vanish; other operators have these kinds too.
             Some(api) => {

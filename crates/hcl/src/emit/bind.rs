@@ -1,4 +1,4 @@
-//! The expression that each reference of each document becomes.
+//! The expression that each reference of each document and resource becomes.
 //!
 //! The first of these decides: a resource of the set, the address map, the address that the
 //! document carries, a lookup of what the key is known to stand for.
@@ -12,26 +12,76 @@ use petgraph::graphmap::DiGraphMap;
 
 use super::Output;
 use super::lookups::Lookups;
-use super::plan::{Document, Plan};
-use crate::Binding;
+use super::plan::Plan;
 use crate::address::{Address, Target};
+use crate::{Binding, Sidecar};
 
 pub struct Bound {
     pub expression: String,
-    /// The document of the set that the expression names, or names an alias of.
+    /// The member of the set that the expression names, or names an alias of.
     pub within: Option<usize>,
 }
 
 pub struct Bindings {
     /// In the order of the plan's documents. A key that is absent has no address.
     pub documents: Vec<BTreeMap<RefKey, Bound>>,
+    /// Likewise, of its resources.
+    pub resources: Vec<BTreeMap<RefKey, Bound>>,
     pub lookups: Lookups,
+}
+
+/// A document or a resource of the set.
+struct Member<'a> {
+    subject: String,
+    ref_type: Option<RefType>,
+    name: &'a str,
+    connect_name: &'a str,
+    address: &'a Address,
+    arn: Option<&'a String>,
+    sidecar: &'a Sidecar,
+    keys: &'a [RefKey],
+    bindings: &'a BTreeMap<RefKey, Binding>,
+    resolved: &'a BTreeMap<RefKey, String>,
+}
+
+/// The documents, then the resources.
+fn all_members<'a>(plan: &'a Plan) -> Vec<Member<'a>> {
+    let documents = plan.documents.iter().map(|one| Member {
+        subject: one.subject(),
+        ref_type: Some(if one.doc.connect_type.is_module() {
+            RefType::Module
+        } else {
+            RefType::Flow
+        }),
+        name: &one.doc.name,
+        connect_name: one.doc.connect_name(),
+        address: &one.address,
+        arn: one.source.arn.as_ref(),
+        sidecar: one.sidecar,
+        keys: &one.keys,
+        bindings: &one.source.flow.bindings,
+        resolved: &one.source.resolved,
+    });
+    let resources = plan.resources.iter().map(|one| Member {
+        subject: one.source.subject(),
+        ref_type: one.source.kind.model().ref_type,
+        name: &one.source.name,
+        connect_name: &one.source.connect_name,
+        address: &one.address,
+        arn: one.source.arn.as_ref(),
+        sidecar: &one.source.sidecar,
+        keys: &one.keys,
+        bindings: &one.source.bindings,
+        resolved: &one.source.resolved,
+    });
+    documents.chain(resources).collect()
 }
 
 impl Bindings {
     pub fn new(plan: &Plan, out: &mut Output) -> Self {
-        let members = Members::new(plan);
-        let mut documents: Vec<BTreeMap<RefKey, Bound>> = (plan.documents.iter())
+        let all = all_members(plan);
+        let members = Members::new(plan, &all);
+        let mut documents: Vec<BTreeMap<RefKey, Bound>> = (all.iter())
             .map(|document| {
                 let keys = document.keys.iter();
                 keys.filter_map(|key| Some((key.clone(), members.find(document, key)?)))
@@ -41,8 +91,8 @@ impl Bindings {
 
         let mut lookups = Lookups::new(plan.options.target);
         let cycle_of = cycle_numbers(&documents);
-        for (at, (document, bound)) in plan.documents.iter().zip(&mut documents).enumerate() {
-            for key in &document.keys {
+        for (at, (document, bound)) in all.iter().zip(&mut documents).enumerate() {
+            for key in document.keys {
                 let within = bound.get(key).and_then(|bound| bound.within);
                 let expression = match within {
                     None => outside(plan, document, key, &mut lookups),
@@ -52,17 +102,13 @@ impl Bindings {
                             .get(&at)
                             .is_some_and(|n| cycle_of.get(&other) == Some(n)) =>
                     {
-                        let known = plan.documents[other]
-                            .source
-                            .arn
-                            .as_ref()
-                            .filter(|_| key.alias.is_none());
+                        let known = all[other].arn.filter(|_| key.alias.is_none());
                         let carried = document.sidecar.refs.get(&key.to_string());
                         let carried = carried.filter(|source| {
                             source.starts_with("data.") || source.starts_with("var.")
                         });
                         mapped(plan, key).or(carried.cloned()).or_else(|| {
-                            let arn = document.source.resolved.get(key).or(known)?;
+                            let arn = document.resolved.get(key).or(known)?;
                             lookups.find(key, None, Some(arn), document.sidecar)
                         })
                     }
@@ -81,17 +127,14 @@ impl Bindings {
                     (None, Some(_)) => {}
                     (None, None) => {
                         let users = out.emitted.unbound.entry(key.clone()).or_default();
-                        users.push(document.doc.name.clone());
+                        users.push(document.name.to_owned());
                     }
                 }
             }
         }
 
         for cycle in cycles(&documents) {
-            let members = cycle
-                .iter()
-                .sorted()
-                .map(|at| plan.documents[*at].subject());
+            let members = cycle.iter().sorted().map(|at| &all[*at].subject);
             out.refusals.push(format!(
                 "Terraform cannot order a cycle of references, and there is one through {}. If \
                  they exist in Connect, emit the objects with their status or pass --instance; \
@@ -99,9 +142,14 @@ impl Bindings {
                 members.format(", ")
             ));
         }
-        let keys = plan.documents.iter().flat_map(|document| &document.keys);
+        let keys = all.iter().flat_map(|member| member.keys);
         out.emitted.unused_addresses = plan.options.addresses.unused(keys);
-        Self { documents, lookups }
+        let resources = documents.split_off(plan.documents.len());
+        Self {
+            documents,
+            resources,
+            lookups,
+        }
     }
 }
 
@@ -109,12 +157,7 @@ fn mapped(plan: &Plan, key: &RefKey) -> Option<String> {
     plan.options.addresses.get(key).map(str::to_owned)
 }
 
-fn outside(
-    plan: &Plan,
-    document: &Document,
-    key: &RefKey,
-    lookups: &mut Lookups,
-) -> Option<String> {
+fn outside(plan: &Plan, document: &Member, key: &RefKey, lookups: &mut Lookups) -> Option<String> {
     let carried = || document.sidecar.refs.get(&key.to_string()).cloned();
     mapped(plan, key).or_else(carried).or_else(|| {
         let (name, value) = known(document, key);
@@ -123,9 +166,9 @@ fn outside(
 }
 
 /// The name in Connect and the value that a key is known to stand for.
-fn known<'a>(document: &Document<'a>, key: &RefKey) -> (Option<&'a str>, Option<&'a str>) {
-    let resolved = document.source.resolved.get(key).map(String::as_str);
-    match document.source.flow.bindings.get(key) {
+fn known<'a>(document: &Member<'a>, key: &RefKey) -> (Option<&'a str>, Option<&'a str>) {
+    let resolved = document.resolved.get(key).map(String::as_str);
+    match document.bindings.get(key) {
         Some(Binding::Name(name)) => (Some(name), resolved),
         Some(Binding::Value(value)) => (None, resolved.or(Some(value))),
         None => (None, resolved),
@@ -154,45 +197,48 @@ fn cycle_numbers(documents: &[BTreeMap<RefKey, Bound>]) -> HashMap<usize, usize>
         .collect()
 }
 
-/// The documents of the set, by each way in which a key can lead to one.
+/// The members of the set, by each way in which a key can lead to one.
 struct Members<'a> {
     plan: &'a Plan<'a>,
+    all: &'a [Member<'a>],
     by_name: HashMap<(RefType, &'a str), usize>,
     by_connect_name: HashMap<(RefType, &'a str), usize>,
     by_arn: HashMap<&'a str, (usize, Option<&'a crate::Alias>)>,
 }
 
 impl<'a> Members<'a> {
-    fn new(plan: &'a Plan<'a>) -> Self {
+    fn new(plan: &'a Plan<'a>, all: &'a [Member<'a>]) -> Self {
         let mut members = Self {
             plan,
+            all,
             by_name: HashMap::new(),
             by_connect_name: HashMap::new(),
             by_arn: HashMap::new(),
         };
-        for (at, document) in plan.documents.iter().enumerate() {
-            let doc = document.doc;
-            let ref_type = match doc.connect_type.is_module() {
-                true => RefType::Module,
-                false => RefType::Flow,
-            };
-            members.by_name.insert((ref_type, &doc.name), at);
-            members
-                .by_connect_name
-                .insert((ref_type, doc.connect_name()), at);
-            let aliases = document.aliases.iter();
-            let arns = aliases.map(|one| (&one.arn, Some(&one.alias)));
-            for (arn, alias) in arns.chain([(&document.source.arn, None)]) {
+        for (at, member) in all.iter().enumerate() {
+            if let Some(ref_type) = member.ref_type {
+                members.by_name.insert((ref_type, member.name), at);
+                members
+                    .by_connect_name
+                    .insert((ref_type, member.connect_name), at);
+            }
+            let aliases = plan
+                .documents
+                .get(at)
+                .into_iter()
+                .flat_map(|document| &document.aliases);
+            let arns = aliases.map(|one| (one.arn.as_ref(), Some(&one.alias)));
+            for (arn, alias) in arns.chain([(member.arn, None)]) {
                 members
                     .by_arn
-                    .extend(arn.as_deref().map(|arn| (arn, (at, alias))));
+                    .extend(arn.map(|arn| (arn.as_str(), (at, alias))));
             }
         }
         members
     }
 
     /// A key that is bound to something else does not lead to the document of its name.
-    fn find(&self, document: &Document, key: &RefKey) -> Option<Bound> {
+    fn find(&self, document: &Member, key: &RefKey) -> Option<Bound> {
         let (at, alias) = match known(document, key) {
             (_, Some(value)) => *self.by_arn.get(value)?,
             (name, None) => {
@@ -201,7 +247,7 @@ impl<'a> Members<'a> {
                     None => *self.by_name.get(&(key.ref_type, key.name.as_str()))?,
                 };
                 match &key.alias {
-                    Some(alias) => (at, Some(&self.plan.documents[at].alias(alias)?.alias)),
+                    Some(alias) => (at, Some(&self.plan.documents.get(at)?.alias(alias)?.alias)),
                     None => (at, None),
                 }
             }
@@ -209,7 +255,7 @@ impl<'a> Members<'a> {
         let target = self.plan.options.target;
         let arn = |address: &Address, attribute: &str| format!("{address}.{attribute}");
         let expression = match (alias, target) {
-            (None, _) => arn(&self.plan.documents[at].address, "arn"),
+            (None, _) => arn(self.all[at].address, "arn"),
             (Some(alias), Target::Flowascode) => arn(&alias.address(target), "arn"),
             (Some(alias), Target::Tf) => {
                 arn(&alias.address(target), "contact_flow_module_alias_arn")

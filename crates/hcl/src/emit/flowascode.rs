@@ -40,7 +40,7 @@ pub fn write(plan: &Plan, bindings: &Bindings, out: &mut Output) {
     });
 
     let mut providers = vec![["flowascode", "flow-as-code/flowascode", "~> 0.1"]];
-    if bindings.lookups.needs_aws_provider() {
+    if bindings.lookups.needs_aws_provider() || !plan.resources.is_empty() {
         providers.insert(0, super::tf::AWS_PROVIDER);
     }
     out.versions_example(">= 1.8.0", &providers);

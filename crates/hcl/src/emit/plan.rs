@@ -6,6 +6,7 @@ use connectflow_flowdoc::{FlowDoc, RefKey, RefType, is_slug, slug};
 use itertools::Itertools;
 
 use super::lookups::Arn;
+use super::resources::Resource;
 use super::{EmitOptions, Output, Set, SetAlias, SetFlow, SetVersion};
 use crate::address::{Address, Role, Target, identifier};
 use crate::write::Writer;
@@ -15,6 +16,8 @@ pub struct Plan<'a> {
     pub options: &'a EmitOptions,
     /// By name, then flows before modules.
     pub documents: Vec<Document<'a>>,
+    /// By kind, then by name.
+    pub resources: Vec<Resource<'a>>,
     /// The instance that the set is known to be in.
     pub instance_id: Option<&'a str>,
 }
@@ -39,6 +42,14 @@ impl<'a> Plan<'a> {
             .sorted_by_key(|document| (&document.doc.name, document.doc.connect_type.kind()))
             .collect();
         let arns = set.flows.iter().filter_map(|flow| flow.arn.as_deref());
+        let arns = arns.chain(set.resources.iter().filter_map(|one| one.arn.as_deref()));
+        let resources = set
+            .resources
+            .iter()
+            .sorted_by_key(|one| (one.kind, &one.name));
+        let resources = resources
+            .filter_map(|source| Resource::new(source, out))
+            .collect();
         let instances = arns.filter_map(|arn| Some(Arn::parse(arn)?.instance_id));
         let instances = instances.unique().collect_vec();
         if instances.len() > 1 {
@@ -50,6 +61,7 @@ impl<'a> Plan<'a> {
         let mut plan = Self {
             options,
             documents,
+            resources,
             instance_id: instances.first().copied(),
         };
         plan.add_releases(set, out);
@@ -60,12 +72,13 @@ impl<'a> Plan<'a> {
     /// The sidecars of the resources that have an `instance_id`.
     pub fn sidecars(&self) -> impl Iterator<Item = &Sidecar> {
         let with_releases = self.options.target == Target::Flowascode;
-        self.documents.iter().flat_map(move |document| {
+        let resources = self.resources.iter().map(|one| &one.source.sidecar);
+        resources.chain(self.documents.iter().flat_map(move |document| {
             let versions = document.versions.iter().map(|one| &one.version.sidecar);
             let aliases = document.aliases.iter().map(|one| &one.alias.sidecar);
             let releases = versions.chain(aliases).filter(move |_| with_releases);
             releases.chain([document.sidecar])
-        })
+        }))
     }
 
     fn add_releases(&mut self, set: &Set, out: &mut Output) {
@@ -154,6 +167,15 @@ impl<'a> Plan<'a> {
                     claim(format!("output {}", alias_output(alias)), &subject);
                 }
             }
+        }
+        for Resource {
+            address, source, ..
+        } in &self.resources
+        {
+            claims
+                .entry(address.to_string())
+                .or_default()
+                .push(source.subject());
         }
         for (what, by) in claims.into_iter().filter(|(_, by)| by.len() > 1) {
             let problem = format!("{} would share {what}; rename one", by.join(" and "));

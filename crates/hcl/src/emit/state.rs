@@ -11,11 +11,13 @@ pub fn write_imports(plan: &Plan, out: &mut Output) {
     }
     let target = plan.options.target;
     let mut imports = Vec::new();
-    for (address, id) in plan
+    let documents = plan
         .documents
         .iter()
-        .flat_map(|one| import_ids(one, target))
-    {
+        .flat_map(|one| import_ids(one, target));
+    let resources = (plan.resources.iter())
+        .map(|one| (one.address.clone(), import_id(one.source.arn.as_deref())));
+    for (address, id) in documents.chain(resources) {
         match id {
             Some(id) => imports.push((address, id)),
             None => out.note(format!(
@@ -35,12 +37,15 @@ pub fn write_imports(plan: &Plan, out: &mut Output) {
     });
 }
 
+fn import_id(arn: Option<&str>) -> Option<String> {
+    let arn = Arn::parse(arn?)?;
+    Some(format!("{}:{}", arn.instance_id, arn.id))
+}
+
 /// The resources of one document, each with the id by which its provider imports it.
 fn import_ids(document: &Document, target: Target) -> Vec<(Address, Option<String>)> {
     let arn = document.source.arn.as_deref();
-    let id = arn
-        .and_then(Arn::parse)
-        .map(|arn| format!("{}:{}", arn.instance_id, arn.id));
+    let id = import_id(arn);
     // hashicorp/awscc goes by ARN.
     let module = match target {
         Target::Flowascode => id.as_deref(),

@@ -8,6 +8,7 @@ use connectflow_engine::{Preview, Reason, is_made_up};
 use connectflow_files::{Diagnostic, Format, Inputs, Item, Problems, Target};
 use connectflow_flowdoc::RefKey;
 use connectflow_hcl::{Binding, Object, Set, SetAlias, SetFlow, SetVersion};
+use itertools::Either;
 
 /// What an object is in Connect.
 #[derive(Default)]
@@ -57,7 +58,12 @@ pub fn build(
 ) -> anyhow::Result<Set> {
     let items = &inputs.items;
     let refs = inputs.refs()?;
-    let objects = Problems::gather(items.iter().map(Item::to_terraform))?;
+    let objects = Problems::gather(items.iter().map(|item| match &item.manifest {
+        Manifest::Resource(object) => item.to_terraform_resource(object).map(Either::Right),
+        _ => item.to_terraform().map(Either::Left),
+    }))?;
+    // As in the controller, the ConfigMap comes before the object's own bindings.
+    let in_config_map = |key: RefKey| Some((key.clone(), Binding::Value(refs.get(&key)?.clone())));
     let known = match instance {
         Some(instance) => {
             let previews =
@@ -86,13 +92,15 @@ pub fn build(
         lost.retain(|field| *field == "ioSchema");
         remarks.extend(item.loss_note("Terraform", &lost));
         match object {
-            Object::Flow(mut flow) => {
-                // As in the controller, the ConfigMap comes before the object's own bindings.
-                let bound = flow.doc.references().into_keys().filter_map(|key| {
-                    let value = refs.get(&key)?.clone();
-                    Some((key, Binding::Value(value)))
-                });
-                flow.bindings.extend(bound);
+            Either::Right(mut resource) => {
+                let keys = resource.kind.keys(&resource.fields).into_keys();
+                resource.bindings.extend(keys.filter_map(in_config_map));
+                (resource.arn, resource.resolved) = (known.arn, known.refs);
+                set.resources.push(resource);
+            }
+            Either::Left(Object::Flow(mut flow)) => {
+                flow.bindings
+                    .extend(flow.doc.references().into_keys().filter_map(in_config_map));
                 set.flows.push(SetFlow {
                     flow,
                     console_spelling: known.arn.is_some()
@@ -101,7 +109,7 @@ pub fn build(
                     resolved: known.refs,
                 });
             }
-            Object::Version(version) => set.versions.push(SetVersion {
+            Either::Left(Object::Version(version)) => set.versions.push(SetVersion {
                 version,
                 pinned_to: match &item.manifest {
                     Manifest::Version(version) => version.spec.document_sha256.clone(),
@@ -109,7 +117,7 @@ pub fn build(
                 },
                 number: known.version.map(i64::unsigned_abs),
             }),
-            Object::Alias(alias) => set.aliases.push(SetAlias {
+            Either::Left(Object::Alias(alias)) => set.aliases.push(SetAlias {
                 alias,
                 arn: known.arn,
             }),

@@ -1,18 +1,21 @@
 //! Reads all that an instance holds. Each flow is read by Describe, since Search may lag.
 
 use connectflow_connect::{Collection, Connect, Content, Entry, Resource, Result, Version};
+use connectflow_crds::ResourceKind;
 use connectflow_flowdoc::RefType;
-use futures::future::{join, try_join};
+use futures::future::{join3, try_join};
 use futures::{StreamExt, TryStreamExt, stream};
 use indicatif::ProgressBar;
 
+use super::resources::Resources;
 use crate::live::names::{self, Listed};
 
-const READS_AT_ONCE: usize = 8;
+pub const READS_AT_ONCE: usize = 8;
 
 pub struct Snapshot {
     /// Flows, then modules.
     pub found: Vec<Found>,
+    pub resources: Resources,
     /// What could not be read, and why.
     pub failures: Vec<(String, String)>,
     pub inventory: Vec<Listed>,
@@ -37,25 +40,28 @@ impl Found {
     }
 }
 
-pub async fn snapshot(connect: &Connect) -> anyhow::Result<Snapshot> {
+pub async fn snapshot(connect: &Connect, kinds: &[ResourceKind]) -> anyhow::Result<Snapshot> {
     let (flows, modules) = try_join(
         connect.list(&Collection::Flows),
         connect.list(&Collection::Modules),
     )
     .await?;
     let progress = crate::live::progress(flows.len() + modules.len());
-    // Flows and modules have quotas of their own, so they are read side by side.
-    let reads = join(
+    // Each kind has a quota of its own, so they are read side by side.
+    let reads = join3(
         read_all(connect, RefType::Flow, &flows, &progress),
         read_all(connect, RefType::Module, &modules, &progress),
+        Resources::read(connect, kinds),
     );
-    let (read_flows, read_modules) = reads.await;
+    let (read_flows, read_modules, resources) = reads.await;
     progress.finish_and_clear();
 
+    let resources = resources?;
     let mut snapshot = Snapshot {
         found: Vec::new(),
         failures: Vec::new(),
-        inventory: Vec::new(),
+        inventory: resources.inventory(),
+        resources,
     };
     for (ref_type, entries, reads) in [
         (RefType::Flow, flows, read_flows),
@@ -76,7 +82,14 @@ pub async fn snapshot(connect: &Connect) -> anyhow::Result<Snapshot> {
         .filter_map(|content| serde_json::from_str(&content.text).ok())
         .collect();
     let mut types = names::types_in(&contents);
-    types.retain(|ref_type| !matches!(ref_type, RefType::Flow | RefType::Module));
+    types.extend(snapshot.resources.types_used());
+    types.retain(|ref_type| {
+        !matches!(ref_type, RefType::Flow | RefType::Module)
+            && snapshot
+                .inventory
+                .iter()
+                .all(|(listed, ..)| listed != ref_type)
+    });
     snapshot
         .inventory
         .extend(names::inventory(connect, types).await?);

@@ -14,6 +14,7 @@ use connectflow_flowdoc::{ConnectType, RefKey, RefType, slug};
 use itertools::Itertools;
 
 use super::fetch::{Found, Snapshot};
+use super::resources::{self, ById};
 use crate::live::names::{Home, Names};
 
 /// Applying them takes over what is equal, and overwrites nothing.
@@ -26,7 +27,7 @@ const POLICIES: Policies = Policies {
 
 #[derive(Default)]
 pub struct Exported {
-    /// A flow, or a module with its versions and aliases.
+    /// A flow, a queue or the like, or a module with its versions and aliases.
     pub families: Vec<Vec<Item>>,
     /// Pending drafts and the contents of versions, each with a file name. They are not to be applied.
     pub saved: Vec<(String, Manifest)>,
@@ -44,10 +45,13 @@ struct Exporter<'a> {
 pub fn export(snapshot: Snapshot) -> Exported {
     let Snapshot {
         found,
+        resources,
         failures,
         inventory,
     } = snapshot;
+    let by_id = ById::new(&inventory);
     let mut names = Names::new(inventory);
+    let resources = resources.name(&mut names);
     let keyed = found
         .iter()
         .filter_map(|one| Some((names.directory.key(&one.resource.arn)?.clone(), one)));
@@ -94,7 +98,19 @@ pub fn export(snapshot: Snapshot) -> Exported {
             Err(why) => exporter.out.failures.push((label(one), why)),
         }
     }
-    exporter.out
+    let mut out = exporter.out;
+    for named in resources {
+        let label = format!("{} {:?}", named.0.model().noun, named.2.name);
+        let manifest = resources::manifest(named, (&names, &by_id), POLICIES, &mut out.refs);
+        match Item::from_manifest(manifest, &label) {
+            Ok(mut item) => {
+                item.format = Format::Console;
+                out.families.push(vec![item]);
+            }
+            Err(error) => out.failures.push((label, error.message.clone())),
+        }
+    }
+    out
 }
 
 fn label(found: &Found) -> String {

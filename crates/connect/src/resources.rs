@@ -1,0 +1,164 @@
+//! The driver of every generated kind. A resource's content is its fields, in canonical form.
+
+use connectflow_flowdoc::Map;
+use connectflow_resources::ResourceKind;
+use serde_json::Value;
+
+use crate::{
+    Change, Connect, Content, Entry, Operation, Page, Permit, Resource, Result, client::Call,
+    collection::Driver, generated::with_api,
+};
+
+/// An operation, and the fields that it changes.
+pub(crate) type Update = (Operation, &'static [&'static str]);
+
+pub(crate) struct Resources<'a> {
+    pub connect: &'a Connect,
+    pub kind: ResourceKind,
+}
+
+/// The calls of one write. The first goes on the write's permit.
+pub(crate) struct Calls<'a> {
+    pub connect: &'a Connect,
+    permit: Option<Permit>,
+}
+
+pub fn resource_content(kind: ResourceKind, fields: &Map) -> Content {
+    Value::from(kind.canonical(fields)).to_string().into()
+}
+
+/// The fields of a resource of a generated kind, with ids for its references.
+pub fn resource_fields(content: Option<&Content>) -> Map {
+    content
+        .and_then(|content| serde_json::from_str(&content.text).ok())
+        .unwrap_or_default()
+}
+
+impl Calls<'_> {
+    /// For a call that must not be repeated.
+    pub async fn once<T, F: Call<T>>(
+        &mut self,
+        operation: Operation,
+        call: impl FnOnce() -> F,
+    ) -> Result<T> {
+        let permit = match self
+            .permit
+            .take()
+            .filter(|permit| permit.operation() == operation)
+        {
+            Some(permit) => permit,
+            None => self.connect.reserve(operation).await,
+        };
+        self.connect.send(permit, call).await
+    }
+
+    /// A later call is retried, as giving up would leave half a change, which looks like an edit.
+    pub async fn change<T, F: Call<T>>(
+        &mut self,
+        operation: Operation,
+        call: impl Fn() -> F,
+    ) -> Result<()> {
+        match self.permit {
+            Some(_) => self.once(operation, call).await.map(drop),
+            None => self.connect.read(operation, call).await.map(drop),
+        }
+    }
+}
+
+impl Resources<'_> {
+    /// The operations that take one set of fields to the other.
+    pub fn updates(&self, from: &Map, to: &Map) -> Vec<Operation> {
+        let is_due =
+            |(_, names): &&Update| names.iter().any(|name| from.get(*name) != to.get(*name));
+        let updates = with_api!(self.kind, |api| api::UPDATES);
+        updates
+            .iter()
+            .filter(is_due)
+            .map(|(operation, _)| *operation)
+            .collect()
+    }
+
+    async fn update(&self, calls: &mut Calls<'_>, id: &str, from: &Map, to: Map) -> Result<()> {
+        let due = self.updates(from, &to);
+        let fields = Value::from(self.kind.with_defaults(to));
+        for operation in due {
+            with_api!(self.kind, |api| api::update(calls, operation, id, &fields)
+                .await)?;
+        }
+        Ok(())
+    }
+
+    /// What a create does not take is set just after it.
+    async fn create(&self, calls: &mut Calls<'_>, new: Resource) -> Result<Resource> {
+        let wanted = resource_fields(new.published.as_ref());
+        let mut sent = wanted.clone();
+        sent.retain(|name, _| with_api!(self.kind, |api| api::CREATED).contains(&name.as_str()));
+        let fields = Value::from(self.kind.with_defaults(sent.clone()));
+        let Entry { id, arn, .. } =
+            with_api!(self.kind, |api| api::create(calls, &new, &fields).await)?;
+        self.update(calls, &id, &sent, wanted).await?;
+        Ok(Resource { id, arn, ..new })
+    }
+}
+
+impl Driver for Resources<'_> {
+    fn operation(&self, change: Change) -> Operation {
+        with_api!(self.kind, |api| match change {
+            Change::Create => api::CREATE,
+            Change::Publish | Change::SaveDraft =>
+                api::UPDATES.first().map_or(api::RENAME, |update| update.0),
+            Change::Metadata => api::RENAME,
+            Change::Tag => Operation("TagResource"),
+            Change::Untag => Operation("UntagResource"),
+            Change::Delete => api::DELETE,
+        })
+    }
+
+    async fn list(&self) -> Result<Vec<Entry>> {
+        with_api!(self.kind, |api| api::list(self.connect).await)
+    }
+
+    async fn describe(&self, id: &str) -> Result<Option<Resource>> {
+        with_api!(self.kind, |api| api::describe(self.connect, id).await)
+    }
+
+    async fn search(&self, token: Option<String>) -> Result<Page> {
+        with_api!(self.kind, |api| api::search(self.connect, token).await)
+    }
+
+    async fn write(
+        &self,
+        permit: Permit,
+        change: Change,
+        before: &Resource,
+        after: Resource,
+    ) -> Result<Resource> {
+        let connect = self.connect;
+        let calls = |permit| Calls {
+            connect,
+            permit: Some(permit),
+        };
+        match change {
+            Change::Create => return self.create(&mut calls(permit), after).await,
+            Change::Publish | Change::SaveDraft => {
+                let [from, to] =
+                    [before, &after].map(|resource| resource_fields(resource.latest()));
+                self.update(&mut calls(permit), &after.id, &from, to)
+                    .await?;
+            }
+            Change::Metadata => with_api!(self.kind, |api| api::rename(
+                &mut calls(permit),
+                before,
+                &after
+            )
+            .await)?,
+            Change::Tag => connect.tag(permit, before, &after).await?,
+            Change::Untag => connect.untag(permit, before, &after).await?,
+            Change::Delete => {
+                with_api!(self.kind, |api| api::delete(&mut calls(permit), &after.id)
+                    .await)?
+            }
+        }
+        Ok(after)
+    }
+}

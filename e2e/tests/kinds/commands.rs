@@ -1,0 +1,111 @@
+//! The generated kinds in `lint`, `diff` and `export`.
+
+use std::{fs, path::Path};
+
+use connectflow_e2e::{Env, fixtures::manifest, repository, run};
+use connectflow_emulator::Kind;
+use serde_json::json;
+
+use crate::{HOURS, hours, queue, writes};
+
+/// The exit code, and all that was printed.
+fn connectflow(env: &Env, directory: &Path, line: &str) -> (i32, String) {
+    let line = line.replace("INSTANCE", &env.instance.arn());
+    let output = env
+        .connectflow()
+        .current_dir(directory)
+        .args(line.split(' '))
+        .output()
+        .unwrap();
+    (
+        output.status.code().unwrap(),
+        String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),
+    )
+}
+
+#[test]
+fn lint_takes_the_generated_examples_and_places_a_mistake() {
+    let env = Env::builder().without_controller().start();
+    for example in fs::read_dir(repository().join("docs/kinds/examples")).unwrap() {
+        run(env.connectflow().arg("lint").arg(example.unwrap().path()));
+    }
+    let directory = tempfile::tempdir().unwrap();
+    fs::write(
+        directory.path().join("q.yaml"),
+        queue("sales", json!({"maxContacts": -1})),
+    )
+    .unwrap();
+    let (code, printed) = connectflow(&env, directory.path(), "lint q.yaml");
+    assert!(
+        code != 0
+            && printed.contains("spec.maxContacts: must be at least 0")
+            && printed.contains("q.yaml:2"),
+        "{printed}"
+    );
+}
+
+#[test]
+fn an_export_is_adopted_with_tags_alone_and_diff_shows_a_later_edit() {
+    let env = Env::start();
+    let number = env.instance.add_phone_number("+12025550100", None).unwrap();
+    let caller = json!({"outboundCallerIdNumberId": "phonenumber:main"});
+    let sales = json!({
+        "displayName": "Sales & Returns", "maxContacts": 0, "status": "DISABLED", "tags": {"team": "cx"},
+        "outboundCallerConfig": caller, "outboundEmailConfig": {"outboundEmailAddressId": "external:mail"},
+        "refs": {"phonenumber:main": {"value": number.arn}, "external:mail": {"value": "0a1b-2c"}},
+    });
+    env.apply(
+        &[
+            hours("open"),
+            manifest(HOURS, "never", json!({"timeZone": "UTC", "config": []})),
+            queue("sales", sales),
+        ]
+        .concat(),
+    );
+    for (kind, name) in [(HOURS, "open"), (HOURS, "never"), ("Queue", "sales")] {
+        env.wait_ready(kind, name);
+        env.patch(kind, name, json!({"spec": {"deletionPolicy": "Retain"}}));
+    }
+    env.kubectl(["delete", "connectflow", "--all"]);
+    for resource in [Kind::Hours, Kind::Queue]
+        .into_iter()
+        .flat_map(|kind| env.instance.resources(kind))
+    {
+        let ours = resource
+            .tags
+            .keys()
+            .filter(|tag| tag.starts_with("connectflow.dev/"));
+        ours.for_each(|tag| env.instance.untag(&resource.id, tag).unwrap());
+    }
+    env.emulator.clear_calls();
+
+    let directory = tempfile::tempdir().unwrap();
+    let command = |line: &str| connectflow(&env, directory.path(), line);
+    let (code, printed) = command("export --instance INSTANCE --out git");
+    assert_eq!(code, 0, "{printed}");
+    let text = fs::read_to_string(directory.path().join("git/sales-returns.queue.yaml")).unwrap();
+    assert!(
+        text.contains("hoursOfOperationId: hours:open") && !text.contains(&number.id),
+        "{text}"
+    );
+    let (code, printed) = command("diff git --instance INSTANCE");
+    assert_eq!(code, 0, "{printed}");
+
+    env.kubectl([
+        "apply",
+        "-f",
+        directory.path().join("git").to_str().unwrap(),
+    ]);
+    env.wait_ready("Queue", "sales-returns");
+    env.wait_ready(HOURS, "never");
+    assert_eq!(writes(&env), ["TagResource"; 3]);
+
+    env.instance
+        .set_field("Sales & Returns", "MaxContacts", 9.into())
+        .unwrap();
+    let (code, printed) = command("diff git --instance INSTANCE");
+    assert!(
+        code == 1 && printed.contains("spec.maxContacts") && printed.contains('9'),
+        "{printed}"
+    );
+}

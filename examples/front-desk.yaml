@@ -1,0 +1,23 @@
+# The hours and the queue that appointment-line.yaml refers to as hours:main-line and queue:front-desk.
+apiVersion: connectflow.dev/v1alpha1
+kind: HoursOfOperation
+metadata:
+  name: main-line
+spec:
+  displayName: Clinic hours
+  timeZone: America/New_York
+  config:
+    - {day: MONDAY, startTime: {hours: 8, minutes: 0}, endTime: {hours: 18, minutes: 0}}
+    - {day: TUESDAY, startTime: {hours: 8, minutes: 0}, endTime: {hours: 18, minutes: 0}}
+    - {day: WEDNESDAY, startTime: {hours: 8, minutes: 0}, endTime: {hours: 18, minutes: 0}}
+    - {day: THURSDAY, startTime: {hours: 8, minutes: 0}, endTime: {hours: 18, minutes: 0}}
+    - {day: FRIDAY, startTime: {hours: 8, minutes: 0}, endTime: {hours: 16, minutes: 30}}
+---
+apiVersion: connectflow.dev/v1alpha1
+kind: Queue
+metadata:
+  name: front-desk
+spec:
+  displayName: Clinic front desk
+  hoursOfOperationId: hours:main-line
+  maxContacts: 20
