@@ -8,3 +8,4 @@ resources:
   - generated/contactflowmodulealiases.yaml
   - generated/hoursofoperations.yaml
   - generated/queues.yaml
+  - generated/quickconnects.yaml
