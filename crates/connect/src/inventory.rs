@@ -99,16 +99,6 @@ impl Connect {
         })
     }
 
-    pub(crate) async fn quick_connects(&self) -> Result<Vec<Entry>> {
-        Ok(entries!(
-            self,
-            "ListQuickConnects",
-            self.sdk.list_quick_connects(),
-            1000,
-            quick_connect_summary_list
-        ))
-    }
-
     async fn views(&self) -> Result<Vec<Entry>> {
         let mut views = Vec::new();
         for view_type in [ViewType::CustomerManaged, ViewType::AwsManaged] {

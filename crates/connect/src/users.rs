@@ -1,14 +1,14 @@
-//! What, besides flows and modules, points at a resource.
+//! What points at a flow from outside the kinds that we manage.
 
-use aws_sdk_connect::types::{ListFlowAssociationResourceType as Source, QuickConnectConfig};
+use aws_sdk_connect::types::ListFlowAssociationResourceType as Source;
 use connectflow_flowdoc::RefType;
 
-use crate::{Connect, Entry, Operation, Result, error::optional};
+use crate::{Connect, Entry, Operation, Result};
 
 /// Something that uses other resources.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Link {
-    /// For people: `queue "Sales"`.
+    /// For people: `phone number +12025550100`.
     pub label: String,
     pub id: String,
     /// The ids or ARNs of what it uses.
@@ -72,40 +72,4 @@ impl Connect {
         });
         Ok(links.collect())
     }
-
-    /// Each quick connect's flow and queue.
-    pub async fn quick_connect_links(&self) -> Result<Vec<Link>> {
-        let mut links = Vec::new();
-        for Entry { name, id, .. } in self.quick_connects().await? {
-            let call = || {
-                self.sdk
-                    .describe_quick_connect()
-                    .instance_id(self.instance().id())
-                    .quick_connect_id(&id)
-                    .send()
-            };
-            let reply = optional(self.read(Operation("DescribeQuickConnect"), call).await)?;
-            if let Some(config) = reply.and_then(|reply| reply.quick_connect?.quick_connect_config)
-            {
-                links.push(Link {
-                    label: format!("quick connect \"{name}\""),
-                    id,
-                    targets: targets(config),
-                });
-            }
-        }
-        Ok(links)
-    }
-}
-
-fn targets(config: QuickConnectConfig) -> Vec<String> {
-    let user = config.user_config.map(|user| user.contact_flow_id);
-    let flow = config.flow_config.map(|flow| flow.contact_flow_id);
-    let queue = config
-        .queue_config
-        .map(|queue| [queue.queue_id, queue.contact_flow_id]);
-    user.into_iter()
-        .chain(flow)
-        .chain(queue.into_iter().flatten())
-        .collect()
 }

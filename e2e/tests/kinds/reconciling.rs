@@ -185,6 +185,48 @@ fn what_is_in_use_is_not_deleted() {
 }
 
 #[test]
+fn a_quick_connect_holds_its_queue_and_leaves_with_it() {
+    let env = Env::start();
+    let config = |config_type: &str| {
+        let target = json!({"queueId": "queue:sales", "contactFlowId": "flow:transfer"});
+        manifest(
+            "QuickConnect",
+            "to-sales",
+            json!({"quickConnectConfig": {"quickConnectType": config_type, "queueConfig": target}}),
+        )
+    };
+    let refused = env.try_apply(&config("FLOW")).unwrap_err();
+    assert!(
+        refused.contains("give flowConfig when quickConnectType is FLOW"),
+        "{refused}"
+    );
+    let transfer = flow_with("transfer", "One moment.", json!({"type": "QUEUE_TRANSFER"}));
+    env.apply(
+        &[
+            config("QUEUE"),
+            transfer,
+            queue("sales", json!({})),
+            hours("open"),
+        ]
+        .concat(),
+    );
+    env.wait_ready("QuickConnect", "to-sales");
+
+    env.delete("Queue", "sales");
+    assert!(
+        message(&env.wait_reason("Queue", "sales", "InUse")).contains("quick connect \"to-sales\"")
+    );
+    env.kubectl(["delete", "connectflow", "--all", "--timeout=120s"]);
+    assert_eq!(
+        (
+            counts(&env),
+            env.instance.resources(Kind::QuickConnect).len()
+        ),
+        ([0; 4], 0)
+    );
+}
+
+#[test]
 fn a_lost_reply_makes_one_queue_and_a_strangers_is_left_alone() {
     let env = Env::start();
     env.instance.add(Kind::Queue, "theirs");

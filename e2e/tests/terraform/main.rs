@@ -1,6 +1,7 @@
 //! To Terraform and back, with real OpenTofu and hashicorp/aws against the emulator.
 #![allow(clippy::unwrap_used)]
 
+mod resources;
 mod root;
 
 use std::collections::BTreeSet;

@@ -31,7 +31,7 @@ fn check_names_an_edit_and_an_orphan_and_changes_nothing() {
     tree.write("docs/kinds/queue.md", "Mine now.\n");
     fs::remove_file(tree.path(CURATION)).unwrap();
     // It refers to queues.
-    fs::remove_file(tree.path("blueprints/connect/curation/quick-connect.json")).ok();
+    fs::remove_file(tree.path("blueprints/connect/curation/quick-connect.json")).unwrap();
 
     let before = tree.files();
     let ran = tree.run("generate --check");

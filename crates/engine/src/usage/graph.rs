@@ -11,7 +11,6 @@ use serde_json::Value;
 pub enum Source {
     Collection(Collection),
     Associations,
-    QuickConnects,
 }
 
 #[derive(Clone, Debug)]

@@ -134,8 +134,8 @@ async fn all_users(connect: &Connect, scope: Scope, own_flows: Vec<String>) -> R
             .iter()
             .filter(|kind| kind.has_references());
         let generated = try_join_all(users.map(|kind| resources(connect, *kind, scope)));
-        let found = tokio::try_join!(generated, associations(connect), quick_connects(connect))?;
-        Ok([found.0.concat(), found.1, found.2].concat())
+        let found = tokio::try_join!(generated, associations(connect))?;
+        Ok([found.0.concat(), found.1].concat())
     };
     let found = tokio::try_join!(entrances, flows(connect, own_flows), modules(connect))?;
     Ok([found.0, found.1, found.2].concat())
@@ -145,7 +145,6 @@ async fn all_users(connect: &Connect, scope: Scope, own_flows: Vec<String>) -> R
 pub async fn still_uses(connect: &Connect, user: &User, token: &str) -> Result<bool> {
     let now = match &user.source {
         Source::Associations => associations(connect).await?,
-        Source::QuickConnects => quick_connects(connect).await?,
         Source::Collection(Collection::Aliases { module_arn }) => {
             aliases(connect, "", module_arn).await?
         }
@@ -265,14 +264,5 @@ async fn associations(connect: &Connect) -> Result<Vec<User>> {
         .await?
         .into_iter()
         .map(|link| User::of_link(link, Source::Associations))
-        .collect())
-}
-
-async fn quick_connects(connect: &Connect) -> Result<Vec<User>> {
-    Ok(connect
-        .quick_connect_links()
-        .await?
-        .into_iter()
-        .map(|link| User::of_link(link, Source::QuickConnects))
         .collect())
 }

@@ -1,0 +1,96 @@
+//! The generated kinds, handed to hashicorp/aws.
+
+use std::fs;
+
+use connectflow_e2e::{
+    Env,
+    fixtures::{flow_with, manifest},
+    repository,
+};
+use connectflow_emulator::Kind;
+use serde_json::{Value, json};
+
+use crate::{root::Root, writes};
+
+#[test]
+fn hours_queues_and_quick_connects_are_imported_and_only_our_tags_leave() {
+    let env = Env::start();
+    let number = env.instance.add_phone_number("+12025550100", None).unwrap();
+    let whisper = json!({"type": "OUTBOUND_WHISPER", "actions": [
+        {"id": "note", "updateContactAttributes": {"attributes": {"queue": "${cdref:queue:sales}"}}, "next": "end",
+         "errors": [{"type": "NoMatchingError", "next": "end"}]},
+        {"id": "end", "endFlowExecution": {}},
+    ]});
+    let sales = json!({
+        "description": "Takes ${orders}", "hoursOfOperationId": "hours:main-line", "status": "DISABLED", "tags": {"team": "cx"},
+        "outboundCallerConfig": {"outboundFlowId": "flow:whisper", "outboundCallerIdNumberId": "phonenumber:main"},
+        "refs": {"phonenumber:main": {"value": number.arn}},
+    });
+    let to_desk = json!({"quickConnectType": "QUEUE", "queueConfig": {"queueId": "queue:front-desk", "contactFlowId": "flow:transfer"}});
+    let to_number =
+        json!({"quickConnectType": "PHONE_NUMBER", "phoneConfig": {"phoneNumber": "+12025550101"}});
+    let manifests = [
+        fs::read_to_string(repository().join("examples/front-desk.yaml")).unwrap(),
+        flow_with("whisper", "", whisper),
+        flow_with("transfer", "One moment.", json!({"type": "QUEUE_TRANSFER"})),
+        manifest("Queue", "sales", sales),
+        manifest(
+            "QuickConnect",
+            "to-desk",
+            json!({"quickConnectConfig": to_desk}),
+        ),
+        manifest(
+            "QuickConnect",
+            "to-number",
+            json!({"quickConnectConfig": to_number}),
+        ),
+    ]
+    .concat();
+    env.apply(&manifests);
+    env.kubectl([
+        "wait",
+        "connectflow",
+        "--all",
+        "--for=condition=Ready",
+        "--timeout=120s",
+    ]);
+    env.controller().kill();
+    // The console's part of a queue, which Terraform must not undo.
+    let shown = env.get("QuickConnect", "to-number")["status"]["id"].clone();
+    env.instance
+        .set_field("sales", "QuickConnectIds", json!([shown]))
+        .unwrap();
+
+    let root = Root::new(&env);
+    root.write(
+        "cluster.yaml",
+        &env.kubectl(["get", "connectflow", "-o", "yaml"]),
+    );
+    root.connectflow("emit cluster.yaml --target tf --import --out .");
+    root.write("git/all.yaml", &manifests);
+    root.connectflow(&format!(
+        "emit git --target tf --import --instance {} --out found",
+        env.instance.arn()
+    ));
+    assert_eq!(root.read("found/resources.tf"), root.read("resources.tf"));
+
+    let substance = || -> Vec<Value> {
+        let all = [Kind::Hours, Kind::Queue, Kind::QuickConnect]
+            .into_iter()
+            .flat_map(|kind| env.instance.resources(kind));
+        all.map(|one| json!([one.arn, one.name, one.description, one.fields]))
+            .collect()
+    };
+    let before = substance();
+    env.emulator.clear_calls();
+    root.init();
+    root.tofu("fmt -check -diff");
+    let applied = root.tofu("apply -auto-approve");
+    assert!(
+        applied.contains("7 imported, 0 added, 7 changed, 0 destroyed"),
+        "{applied}"
+    );
+    assert_eq!(writes(&env), ["UntagResource"].into(), "{applied}");
+    assert_eq!(substance(), before);
+    root.tofu("plan -detailed-exitcode");
+}
