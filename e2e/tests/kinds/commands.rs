@@ -1,4 +1,4 @@
-//! The generated kinds in `lint`, `diff` and `export`.
+//! The generated kinds in `lint`, `diff`, `export` and `pull`.
 
 use std::{fs, path::Path};
 
@@ -108,4 +108,55 @@ fn an_export_is_adopted_with_tags_alone_and_diff_shows_a_later_edit() {
         code == 1 && printed.contains("spec.maxContacts") && printed.contains('9'),
         "{printed}"
     );
+}
+
+#[test]
+fn pull_changes_only_the_lines_that_were_edited() {
+    let env = Env::start();
+    let directory = tempfile::tempdir().unwrap();
+    let path = directory.path().join("desk.yaml");
+    let original = fs::read_to_string(repository().join("examples/front-desk.yaml")).unwrap();
+    env.apply(&original);
+    env.wait_ready("Queue", "front-desk");
+    let pull = |from: &str| {
+        fs::write(&path, &original).unwrap();
+        let (code, printed) =
+            connectflow(&env, directory.path(), &format!("pull desk.yaml {from}"));
+        assert_eq!(code, 0, "{printed}");
+        fs::read_to_string(&path).unwrap()
+    };
+    assert_eq!(pull("--instance INSTANCE"), original);
+
+    let edit = |name: &str, field: &str, value| env.instance.set_field(name, field, value).unwrap();
+    edit("Clinic front desk", "MaxContacts", 5.into());
+    env.wait_event("front-desk", "ContentKept");
+    assert_eq!(
+        pull("--overwritten"),
+        original.replace("maxContacts: 20", "maxContacts: 5")
+    );
+
+    env.wait_event("front-desk", "DriftCorrected");
+    env.controller().stop();
+    edit(
+        "Clinic front desk",
+        "HoursOfOperationId",
+        env.instance.add(Kind::Hours, "Late Shift").id.into(),
+    );
+    let mut config = env
+        .instance
+        .resource(Kind::Hours, "Clinic hours")
+        .unwrap()
+        .fields["Config"]
+        .take();
+    let friday = config
+        .as_array_mut()
+        .unwrap()
+        .iter_mut()
+        .find(|period| period["Day"] == "FRIDAY");
+    friday.unwrap()["EndTime"]["Hours"] = 12.into();
+    edit("Clinic hours", "Config", config);
+    let expected = original
+        .replace("Id: hours:main-line", "Id: hours:late-shift")
+        .replace("hours: 16,", "hours: 12,");
+    assert_eq!(pull("--instance INSTANCE"), expected);
 }

@@ -1,12 +1,15 @@
 //! `connectflow pull`: console edits as small changes to the files.
 
+mod fields;
 mod fold;
 mod rewrite;
 mod source;
 mod splice;
 
+use std::collections::BTreeMap;
+
 use anyhow::Context;
-use connectflow_connect::InstanceArn;
+use connectflow_connect::{InstanceArn, Resource};
 use connectflow_controller::QuotaOptions;
 use connectflow_crds::{Manifest, RefBinding, State};
 use connectflow_files::{Diagnostic, Format, Item, Output, count};
@@ -95,7 +98,12 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
                 Ok(None)
             }
             Offer::Failed(why) => Err(anyhow::Error::msg(why)),
-            Offer::Content(pulled) => pull(item, text, &pulled, &names, &mut notes),
+            Offer::Content(pulled) => match &item.manifest {
+                Manifest::Resource(object) => {
+                    fields::pull(item, object, text, &pulled, &names, &mut notes)
+                }
+                _ => pull(item, text, &pulled, &names, &mut notes),
+            },
         };
         match result {
             Ok(Some(text)) => drop(texts.insert(&item.source.path, (&item.source, text))),
@@ -162,7 +170,7 @@ fn pull(
             (Format::Manifest, Home::Implied) => continue,
             (Format::Manifest, Home::Manifest(bound)) => bound,
             (Format::Manifest, Home::Environment(value)) => {
-                advice.push(format!("{key} is bound in spec.refs; if it differs between environments, move it to connectflow-refs"));
+                advice.push(bound_in_spec(&key));
                 RefBinding::Value(value)
             }
             _ => {
@@ -188,7 +196,7 @@ fn pull(
     Ok(Some(text))
 }
 
-/// What is not content. Tags that the manifest does not list are other people's.
+/// What is not content.
 fn take_settings(manifest: &mut Manifest, doc: &mut FlowDoc, pulled: &Pulled) {
     let behaviour = |schema: &Option<String>| Behaviour::parse(schema.as_deref().unwrap_or("{}"));
     if let Manifest::Module(module) = manifest
@@ -207,9 +215,19 @@ fn take_settings(manifest: &mut Manifest, doc: &mut FlowDoc, pulled: &Pulled) {
     } else {
         State::Active
     };
-    spec.tags = spec
-        .tags
+    spec.tags = own_tags(&spec.tags, resource);
+}
+
+/// Tags that the manifest does not list are other people's.
+fn own_tags(listed: &BTreeMap<String, String>, resource: &Resource) -> BTreeMap<String, String> {
+    listed
         .keys()
         .filter_map(|key| Some((key.clone(), resource.tag(key)?.to_owned())))
-        .collect();
+        .collect()
+}
+
+fn bound_in_spec(key: &RefKey) -> String {
+    format!(
+        "{key} is bound in spec.refs; if it differs between environments, move it to connectflow-refs"
+    )
 }

@@ -6,7 +6,7 @@ use connectflow_connect::{Connect, Entry};
 use connectflow_crds::RefBinding;
 use connectflow_files::Diagnostic;
 use connectflow_flowdoc::import::{self, Binding, Directory, Options, Origin};
-use connectflow_flowdoc::{ConnectType, RefKey, RefType, contains_arn};
+use connectflow_flowdoc::{ConnectType, RefKey, RefType, contains_arn, slug};
 use futures::future::join_all;
 use serde_json::Value;
 
@@ -20,6 +20,8 @@ pub struct Names {
     /// The keys that an object of the same set answers.
     objects: HashSet<RefKey>,
     namesakes: HashMap<(RefType, String), usize>,
+    /// By type and id: the name and the ARN.
+    by_id: HashMap<(RefType, String), (String, String)>,
 }
 
 /// Where a key's meaning has to be written down.
@@ -71,14 +73,18 @@ pub async fn inventory(connect: &Connect, types: BTreeSet<RefType>) -> anyhow::R
 
 impl Names {
     pub fn new(inventory: Vec<Listed>) -> Self {
-        let mut namesakes = HashMap::new();
-        for (ref_type, name, _) in &inventory {
+        let (mut namesakes, mut by_id) = (HashMap::new(), HashMap::new());
+        for (ref_type, name, arn) in &inventory {
+            by_id
+                .entry((*ref_type, Entry::id_in(arn).to_owned()))
+                .or_insert_with(|| (name.clone(), arn.clone()));
             *namesakes.entry((*ref_type, name.clone())).or_default() += 1;
         }
         Self {
             directory: inventory.into_iter().collect(),
             objects: HashSet::new(),
             namesakes,
+            by_id,
         }
     }
 
@@ -86,6 +92,33 @@ impl Names {
     pub fn add_object(&mut self, key: RefKey, name: &str, arn: &str) {
         self.directory.assign(key.clone(), name, arn);
         self.objects.insert(key);
+    }
+
+    /// The key for an id in the fields of a queue or the like. One that is not listed is its own name.
+    pub fn key_for_id(
+        &self,
+        ref_type: RefType,
+        id: &str,
+        is_free: impl Fn(&RefKey) -> bool,
+    ) -> (RefKey, Home) {
+        let listed = self
+            .by_id
+            .get(&(ref_type, id.to_owned()))
+            .and_then(|(name, arn)| {
+                let key = self.directory.key(arn).filter(|key| is_free(key))?;
+                let binding = Binding {
+                    value: arn.clone(),
+                    origin: Origin::Listed { name: name.clone() },
+                    label: None,
+                };
+                Some((key.clone(), self.home(key, &binding)))
+            });
+        listed.unwrap_or_else(|| {
+            (
+                RefKey::new(ref_type, slug(id)),
+                Home::Environment(id.to_owned()),
+            )
+        })
     }
 
     pub fn home(&self, key: &RefKey, binding: &Binding) -> Home {

@@ -14,7 +14,7 @@ use connectflow_flowdoc::{ConnectType, RefKey, RefType, slug};
 use itertools::Itertools;
 
 use super::fetch::{Found, Snapshot};
-use super::resources::{self, ById};
+use super::resources;
 use crate::live::names::{Home, Names};
 
 /// Applying them takes over what is equal, and overwrites nothing.
@@ -49,7 +49,6 @@ pub fn export(snapshot: Snapshot) -> Exported {
         failures,
         inventory,
     } = snapshot;
-    let by_id = ById::new(&inventory);
     let mut names = Names::new(inventory);
     let resources = resources.name(&mut names);
     let keyed = found
@@ -101,7 +100,7 @@ pub fn export(snapshot: Snapshot) -> Exported {
     let mut out = exporter.out;
     for named in resources {
         let label = format!("{} {:?}", named.0.model().noun, named.2.name);
-        let manifest = resources::manifest(named, (&names, &by_id), POLICIES, &mut out.refs);
+        let manifest = resources::manifest(named, &names, POLICIES, &mut out.refs);
         match Item::from_manifest(manifest, &label) {
             Ok(mut item) => {
                 item.format = Format::Console;

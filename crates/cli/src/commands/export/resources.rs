@@ -1,14 +1,14 @@
 //! Queues, hours and the other generated kinds, as manifests.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
 use connectflow_connect::{Class, Collection, Connect, Entry, Resource, resource_fields};
 use connectflow_crds::{
     CommonSpec, Manifest, Policies, ResourceKind, ResourceObject, ResourceSpec,
 };
 use connectflow_files::Diagnostic;
-use connectflow_flowdoc::import::{Binding, Origin, distinct_names};
-use connectflow_flowdoc::{RefKey, RefType, slug};
+use connectflow_flowdoc::import::distinct_names;
+use connectflow_flowdoc::{RefKey, RefType};
 use futures::future::try_join_all;
 use futures::{StreamExt, TryStreamExt, stream};
 use itertools::Itertools;
@@ -18,21 +18,6 @@ use crate::live::names::{Home, Listed, Names};
 use crate::print;
 
 pub struct Resources(Vec<(ResourceKind, Vec<Resource>)>);
-
-/// By type and id: the name and the ARN.
-pub struct ById(HashMap<(RefType, String), (String, String)>);
-
-impl ById {
-    pub fn new(inventory: &[Listed]) -> Self {
-        let entry = |(ref_type, name, arn): &Listed| {
-            (
-                (*ref_type, Entry::id_in(arn).to_owned()),
-                (name.clone(), arn.clone()),
-            )
-        };
-        Self(inventory.iter().map(entry).collect())
-    }
-}
 
 impl Resources {
     pub async fn read(connect: &Connect, kinds: &[ResourceKind]) -> anyhow::Result<Self> {
@@ -118,7 +103,7 @@ impl Resources {
 /// What differs between environments goes into `environment`.
 pub fn manifest(
     (kind, name, resource): (ResourceKind, String, &Resource),
-    (names, by_id): (&Names, &ById),
+    names: &Names,
     policies: Policies,
     environment: &mut BTreeMap<RefKey, String>,
 ) -> Manifest {
@@ -133,25 +118,7 @@ pub fn manifest(
         .retain(|key, _| !connectflow_crds::schema::is_reserved_tag(key));
     let mut fields = resource_fields(resource.content());
     for reference in kind.references(&mut fields) {
-        let id = std::mem::take(reference.text);
-        let listed = by_id
-            .0
-            .get(&(reference.ref_type, id.clone()))
-            .and_then(|(name, arn)| {
-                let key = names.directory.key(arn)?.clone();
-                let binding = Binding {
-                    value: arn.clone(),
-                    origin: Origin::Listed { name: name.clone() },
-                    label: None,
-                };
-                Some((names.home(&key, &binding), key))
-            });
-        let (home, key) = listed.unwrap_or_else(|| {
-            (
-                Home::Environment(id.clone()),
-                RefKey::new(reference.ref_type, slug(&id)),
-            )
-        });
+        let (key, home) = names.key_for_id(reference.ref_type, reference.text, |_| true);
         *reference.text = key.to_string();
         match home {
             Home::Implied => {}

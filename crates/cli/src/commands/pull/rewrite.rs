@@ -15,6 +15,8 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 use super::fold::merge_objects;
 use super::splice;
 
+pub const NOT_IN_PLACE: &str = "the edit cannot be made in place, as when it is inside a YAML anchor; make it by hand from `connectflow diff`";
+
 /// `text` is that of the item's file, perhaps with other objects already rewritten.
 pub fn rewrite(text: &str, old: &Item, new: &Manifest, doc: &FlowDoc) -> anyhow::Result<String> {
     match old.format {
@@ -85,6 +87,33 @@ fn manifest(text: &str, old: &Item, new: &Manifest, doc: &FlowDoc) -> anyhow::Re
         *start = doc.content.start_action.as_str().into();
     }
 
+    let (text, reread) = with_spec(text, old, (&object, &node), merged)?;
+    let reread = reread.and_then(|reread| reread.to_flowdoc().ok()?);
+    ensure!(
+        reread.is_some_and(|reread| reread.sha256() == doc.sha256()),
+        NOT_IN_PLACE
+    );
+    Ok(text)
+}
+
+/// For a manifest without actions: the new text, and the object as it reads from there.
+pub fn spec_fields(
+    text: &str,
+    old: &Item,
+    new: &Manifest,
+) -> anyhow::Result<(String, Option<Manifest>)> {
+    let (object, node) = locate(text, &old.manifest)?;
+    let [base, theirs] = [&old.manifest, new].map(|manifest| as_map(&manifest.to_value()["spec"]));
+    let merged = merge_objects(&as_map(&object["spec"]), &base, &theirs);
+    with_spec(text, old, (&object, &node), merged)
+}
+
+fn with_spec(
+    text: &str,
+    old: &Item,
+    (object, node): (&Value, &Node),
+    merged: Map,
+) -> anyhow::Result<(String, Option<Manifest>)> {
     let node = node
         .get(&Path::of(&["spec"]))
         .context("its spec comes from a YAML alias")?;
@@ -92,25 +121,21 @@ fn manifest(text: &str, old: &Item, new: &Manifest, doc: &FlowDoc) -> anyhow::Re
         text,
         splice::edits(text, node, &object["spec"], &merged.into()),
     );
-    let reread = locate(&text, new)
+    let reread = locate(&text, &old.manifest)
         .ok()
-        .and_then(|(object, _)| Manifest::read(object).0?.to_flowdoc().ok()?);
+        .and_then(|(object, _)| Manifest::read(object).0);
     let others = |text: &str| {
         all_objects(text)
             .unwrap_or_default()
             .into_iter()
             .map(|(object, _)| object)
-            .filter(|object| !is(object, new))
+            .filter(|object| !is(object, &old.manifest))
     };
-    ensure!(
-        reread.is_some_and(|reread| reread.sha256() == doc.sha256()),
-        "the edit cannot be made in place, as when it is inside a YAML anchor; make it by hand from `connectflow diff`"
-    );
     ensure!(
         others(&text).count() == others(&old.source.text).count(),
         "the edit would harm another object in the file"
     );
-    Ok(text)
+    Ok((text, reread))
 }
 
 fn merge_action(

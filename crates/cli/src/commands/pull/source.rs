@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use anyhow::Context;
-use connectflow_connect::{Connect, Content, Resource};
+use connectflow_connect::{Connect, Content, Resource, resource_fields};
 use connectflow_controller::{KIND_LABEL, OBJECT_LABEL};
-use connectflow_crds::{GROUP, Status, VERSION};
+use connectflow_crds::{GROUP, Manifest, Status, VERSION};
 use connectflow_engine::{Preview, Reason};
 use connectflow_files::{Inputs, Item};
 use connectflow_flowdoc::RefKey;
@@ -68,11 +68,23 @@ pub async fn from_instance(
             .as_object()
             .is_some_and(|map| !connectflow_flowdoc::json::find_strings(map, &is_new).is_empty())
     });
-    let types = names::types_in(&new.map(|(content, _)| content).collect_vec());
+    let mut types = names::types_in(&new.map(|(content, _)| content).collect_vec());
+    for (item, offer) in inputs.items.iter().zip(&offers) {
+        if let (Manifest::Resource(object), Offer::Content(pulled)) = (&item.manifest, offer) {
+            let mut fields = resource_fields(Some(&pulled.content));
+            let references = object.kind.references(&mut fields).into_iter();
+            let new = references.filter(|one| pulled.key_of(one.ref_type, one.text).is_none());
+            types.extend(new.map(|one| one.ref_type));
+        }
+    }
     Ok(Offers {
         inventory: names::inventory(connect, types).await?,
         offers,
     })
+}
+
+fn has_content(item: &Item) -> bool {
+    !matches!(item.manifest, Manifest::Version(_) | Manifest::Alias(_))
 }
 
 fn offer(item: &Item, preview: Preview, draft: bool) -> Offer {
@@ -90,7 +102,7 @@ fn offer(item: &Item, preview: Preview, draft: bool) -> Offer {
         }
     });
     match (content.cloned(), verdict.reason) {
-        _ if item.doc.is_none() => Offer::Nothing,
+        _ if !has_content(item) => Offer::Nothing,
         (_, Reason::ProgressingWithRetry | Reason::AccessDenied) => Offer::Failed(verdict.message),
         (None, _) => Offer::Missing("the instance has none of its name".to_owned()),
         (Some(content), _) => Offer::Content(Box::new(Pulled {
@@ -118,11 +130,11 @@ pub async fn from_revisions(
             .as_deref()
             .or(namespace)
             .unwrap_or(client.default_namespace());
-        offers.push(match item.doc {
-            Some(_) => revision(&client, item, namespace, name)
+        offers.push(match has_content(item) {
+            true => revision(&client, item, namespace, name)
                 .await
                 .context("cannot read the revisions")?,
-            None => Offer::Nothing,
+            false => Offer::Nothing,
         });
     }
     let wanted = name.map_or("overwritten content".to_owned(), |name| {
@@ -167,7 +179,13 @@ async fn revision(
         io_schema: field("ioSchema"),
     };
 
-    let resource = ApiResource::from_gvk(&GroupVersionKind::gvk(GROUP, VERSION, kind));
+    let gvk = GroupVersionKind::gvk(GROUP, VERSION, kind);
+    let resource = match &item.manifest {
+        Manifest::Resource(object) => {
+            ApiResource::from_gvk_with_plural(&gvk, object.kind.model().plural)
+        }
+        _ => ApiResource::from_gvk(&gvk),
+    };
     let Some(mut object) =
         Api::<DynamicObject>::namespaced_with(client.clone(), namespace, &resource)
             .get_opt(item.name())
