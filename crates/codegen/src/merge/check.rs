@@ -207,6 +207,13 @@ fn problem(field: &Field, siblings: &[Field]) -> Option<(&'static str, String)> 
             .iter()
             .any(|other| other.api_name() == name && !other.required)
     };
+    let can_select = is_nested
+        && field.required
+        && field
+            .selects
+            .keys()
+            .sorted()
+            .eq(shape.values.iter().sorted());
     let (key, cause) = if !is_nested && SHARED_FIELDS.contains(&field.name().as_str()) {
         ("", "every kind has a field of this name; give it an `omit`")
     } else if field.is_structure() && field.members.is_empty() {
@@ -217,15 +224,7 @@ fn problem(field: &Field, siblings: &[Field]) -> Option<(&'static str, String)> 
         (".reference", "an external reference needs an `iamResource`")
     } else if field.default.is_some() && field.list.is_some() {
         (".default", "a list has no default")
-    } else if !field.selects.is_empty()
-        && !(is_nested
-            && field.required
-            && field
-                .selects
-                .keys()
-                .sorted()
-                .eq(shape.values.iter().sorted()))
-    {
+    } else if !field.selects.is_empty() && !can_select {
         (
             ".selects",
             "must be on a required enumeration in a structure, and have each of its values",

@@ -200,6 +200,7 @@ fn released() -> Set {
         sidecar: Sidecar::default(),
     };
     Set {
+        resources: Vec::new(),
         flows,
         versions: vec![SetVersion {
             version,

@@ -53,14 +53,13 @@ pub async fn snapshot(connect: &Connect, kinds: &[ResourceKind]) -> anyhow::Resu
         read_all(connect, RefType::Module, &modules, &progress),
         Resources::read(connect, kinds),
     );
-    let (read_flows, read_modules, resources) = reads.await;
+    let (read_flows, read_modules, mut resources) = reads.await;
     progress.finish_and_clear();
 
-    let resources = resources?;
     let mut snapshot = Snapshot {
         found: Vec::new(),
-        failures: Vec::new(),
-        inventory: resources.inventory(),
+        failures: std::mem::take(&mut resources.failures),
+        inventory: Vec::new(),
         resources,
     };
     for (ref_type, entries, reads) in [
@@ -83,13 +82,7 @@ pub async fn snapshot(connect: &Connect, kinds: &[ResourceKind]) -> anyhow::Resu
         .collect();
     let mut types = names::types_in(&contents);
     types.extend(snapshot.resources.types_used());
-    types.retain(|ref_type| {
-        !matches!(ref_type, RefType::Flow | RefType::Module)
-            && snapshot
-                .inventory
-                .iter()
-                .all(|(listed, ..)| listed != ref_type)
-    });
+    types.retain(|ref_type| !matches!(ref_type, RefType::Flow | RefType::Module));
     snapshot
         .inventory
         .extend(names::inventory(connect, types).await?);

@@ -9,18 +9,47 @@ use connectflow_crds::{
 use connectflow_files::Diagnostic;
 use connectflow_flowdoc::import::distinct_names;
 use connectflow_flowdoc::{RefKey, RefType};
-use futures::future::try_join_all;
+use futures::future::join_all;
 use futures::{StreamExt, TryStreamExt, stream};
 use itertools::Itertools;
 
 use super::fetch::READS_AT_ONCE;
-use crate::live::names::{Home, Listed, Names};
+use crate::live::names::{Home, Names};
 use crate::print;
 
-pub struct Resources(Vec<(ResourceKind, Vec<Resource>)>);
+#[derive(Default)]
+pub struct Resources {
+    found: Vec<(ResourceKind, Vec<Resource>)>,
+    /// What could not be read, and why.
+    pub failures: Vec<(String, String)>,
+}
+
+/// Flows still find what is left out, by its name.
+fn warn(message: String) {
+    print::diagnostics(&[Diagnostic::warning(message)]);
+}
+
+/// Whether it has all that a manifest of its kind needs.
+fn is_whole(kind: ResourceKind, resource: &Resource) -> bool {
+    let (model, fields) = (
+        kind.model(),
+        kind.with_required(resource_fields(resource.content())),
+    );
+    let missing = model
+        .fields
+        .iter()
+        .find(|field| field.required && !fields.contains_key(field.name));
+    if let Some(field) = missing {
+        warn(format!(
+            "{} {:?} is left out, as Connect gives no {} for it",
+            model.noun, resource.name, field.name
+        ));
+    }
+    missing.is_none()
+}
 
 impl Resources {
-    pub async fn read(connect: &Connect, kinds: &[ResourceKind]) -> anyhow::Result<Self> {
+    pub async fn read(connect: &Connect, kinds: &[ResourceKind]) -> Self {
         let read = async |kind: ResourceKind| {
             let collection = &Collection::Resources(kind);
             let get = async |entry: Entry| connect.get(collection, &entry.id).await;
@@ -29,44 +58,45 @@ impl Resources {
                 .buffered(READS_AT_ONCE);
             reads.try_collect::<Vec<_>>().await
         };
-        let permitted = kinds.iter().map(async |&kind| match read(kind).await {
-            Err(error) if error.class == Class::Denied => {
-                print::diagnostics(&[Diagnostic::warning(format!(
-                    "{error}; no {} is exported",
-                    kind.model().noun
-                ))]);
-                Ok((kind, Vec::new()))
+        let mut resources = Self::default();
+        for (&kind, result) in kinds
+            .iter()
+            .zip(join_all(kinds.iter().copied().map(read)).await)
+        {
+            let noun = kind.model().noun;
+            match result {
+                Ok(found) => {
+                    let whole = found
+                        .into_iter()
+                        .flatten()
+                        .filter(|one| is_whole(kind, one));
+                    resources.found.push((kind, whole.collect()));
+                }
+                Err(error) if error.class == Class::Denied => {
+                    warn(format!("{error}; no {noun} is exported"))
+                }
+                Err(error) => resources
+                    .failures
+                    .push((format!("each {noun}"), error.to_string())),
             }
-            found => found.map(|found| (kind, found.into_iter().flatten().collect())),
-        });
-        Ok(Self(try_join_all(permitted).await?))
+        }
+        resources
     }
 
     fn all(&self) -> impl Iterator<Item = (ResourceKind, &Resource)> {
-        self.0
+        self.found
             .iter()
             .flat_map(|(kind, found)| found.iter().map(|resource| (*kind, resource)))
     }
 
-    /// Those that keys can name.
-    pub fn inventory(&self) -> Vec<Listed> {
-        let listed = |(kind, resource): (ResourceKind, &Resource)| {
-            Some((
-                kind.model().ref_type?,
-                resource.name.clone(),
-                resource.arn.clone(),
-            ))
-        };
-        self.all().filter_map(listed).collect()
-    }
-
-    /// The types that they refer to.
+    /// Their own types, and those that they refer to.
     pub fn types_used(&self) -> BTreeSet<RefType> {
         let used = |(kind, resource): (ResourceKind, &Resource)| {
             let mut fields = resource_fields(resource.content());
             kind.references(&mut fields)
                 .iter()
                 .map(|reference| reference.ref_type)
+                .chain(kind.model().ref_type)
                 .collect_vec()
         };
         self.all()
@@ -78,7 +108,7 @@ impl Resources {
     /// Gives each its object's name, under which the keys of the set then find it.
     pub fn name(&self, names: &mut Names) -> Vec<(ResourceKind, String, &Resource)> {
         let mut named = Vec::new();
-        for (kind, found) in &self.0 {
+        for (kind, found) in &self.found {
             let found = found
                 .iter()
                 .sorted_by_key(|resource| (&resource.name, &resource.arn))

@@ -131,6 +131,7 @@ fn with_spec(
             .map(|(object, _)| object)
             .filter(|object| !is(object, &old.manifest))
     };
+    ensure!(reread.is_some(), NOT_IN_PLACE);
     ensure!(
         others(&text).count() == others(&old.source.text).count(),
         "the edit would harm another object in the file"
