@@ -239,6 +239,9 @@ spec:
                   items:
                     type: string
                   description: The keys that come from the ConfigMap connectflow-refs, and are looked for nowhere else.
+                spentRebind:
+                  type: string
+                  description: The value of the annotation connectflow.dev/rebind, once it has been used.
                 drift:
                   type: array
                   items:
