@@ -12,13 +12,23 @@ pub(super) struct Arn<'a> {
     pub qualifier: Option<&'a str>,
 }
 
+/// Matches a colon that is outside the braces of a placeholder, such as `${AWS::Region}`.
+/// `braces` are in the order in which the search meets them.
+fn colons(braces: [char; 2]) -> impl FnMut(char) -> bool {
+    let mut inside = false;
+    move |c| {
+        inside = c == braces[0] || (inside && c != braces[1]);
+        c == ':' && !inside
+    }
+}
+
 impl<'a> Arn<'a> {
     /// `text`, if all of it is one ARN. Its region and account may be placeholders.
     pub fn parse(text: &'a str) -> Option<Self> {
         if !text.starts_with("arn:aws") || text.contains(char::is_whitespace) {
             return None;
         }
-        let parts: Vec<&str> = text.splitn(6, ':').collect();
+        let parts: Vec<&str> = text.splitn(6, colons(['{', '}'])).collect();
         let &[_, _, service, _, _, resource] = parts.as_slice() else {
             return None;
         };
@@ -27,9 +37,10 @@ impl<'a> Arn<'a> {
             "connect" => Some(resource),
             _ => None,
         };
-        let qualifier = path.and_then(|path| Some(path.split_once(':')?.1));
+        let qualifier = path.and_then(|path| Some(path.split_once(colons(['{', '}']))?.1));
         let base = &text[..text.len() - qualifier.map_or(0, |qualifier| qualifier.len() + 1)];
-        let mut tail = base.rsplit(['/', ':']);
+        let mut colon = colons(['}', '{']);
+        let mut tail = base.rsplit(move |c| colon(c) || c == '/');
         let id = tail.next()?;
         let ref_type = match (service, tail.next()?) {
             ("connect", "contact-flow") => RefType::Flow,
