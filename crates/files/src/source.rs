@@ -27,7 +27,10 @@ pub struct Source {
     pub text: String,
     encoding: &'static Encoding,
     bom: bool,
-    crlf: bool,
+    /// The text with the line endings that it was saved with, if any is `\r\n`.
+    saved: Option<String>,
+    /// Where in `saved` each `\r` is that `text` lacks.
+    dropped: OnceLock<Vec<usize>>,
     flaw: Option<Flaw>,
     index: OnceLock<Index>,
 }
@@ -94,13 +97,14 @@ impl Source {
         Arc::new(Self {
             name: name.into(),
             path: path.map(Path::to_owned),
-            crlf: text.contains("\r\n"),
+            saved: text.contains("\r\n").then(|| text.to_string()),
             text: match text.contains('\r') {
                 true => text.replace("\r\n", "\n").replace('\r', "\n"),
                 false => text.into_owned(),
             },
             encoding,
             bom: Encoding::for_bom(bytes).is_some(),
+            dropped: OnceLock::new(),
             flaw,
             index: OnceLock::new(),
         })
@@ -131,7 +135,7 @@ impl Source {
     /// `text` with the encoding, byte order mark and line endings that this file had.
     pub fn encode(&self, text: &str) -> Vec<u8> {
         let mark = if self.bom { "\u{feff}" } else { "" };
-        let newline = if self.crlf { "\r\n" } else { "\n" };
+        let newline = if self.saved.is_some() { "\r\n" } else { "\n" };
         let text = format!("{mark}{}", text.replace('\n', newline));
         if self.encoding == UTF_16LE {
             text.encode_utf16().flat_map(u16::to_le_bytes).collect()
@@ -140,6 +144,24 @@ impl Source {
         } else {
             text.into_bytes()
         }
+    }
+
+    /// The text as Terraform sees it, which keeps `\r\n` in strings.
+    pub(crate) fn as_saved(&self) -> &str {
+        self.saved.as_deref().unwrap_or(&self.text)
+    }
+
+    /// Where a span of [`Source::as_saved`] is in `text`.
+    pub(crate) fn span_from_saved(&self, span: Range<usize>) -> Range<usize> {
+        let dropped = self.dropped.get_or_init(|| {
+            let endings = self
+                .saved
+                .iter()
+                .flat_map(|saved| saved.match_indices("\r\n"));
+            endings.map(|(at, _)| at).collect()
+        });
+        let moved = |offset: usize| offset - dropped.partition_point(|at| *at < offset);
+        moved(span.start)..moved(span.end)
     }
 
     pub fn line_column(&self, offset: usize) -> LineColumn {

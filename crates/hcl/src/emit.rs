@@ -225,3 +225,6 @@ fn variables(plan: &Plan, bindings: &Bindings, out: &mut Output) {
         },
     );
 }
+
+/// Opens a comment that gives the key behind a template variable, for reading the root back.
+pub(crate) const KEY_COMMENT: &str = "# Reference ";

@@ -22,6 +22,8 @@ pub use emit::{
 };
 pub use model::{Alias, AliasTarget, Binding, Flow, Object, Provider, Refusal, Version, Written};
 pub use problem::{Code, Problem};
-pub use read::{File, Found, Load, Root, read, read_flow};
+pub use read::{
+    File, Found, Load, Root, is_json_syntax, is_override, read, read_flow, shadowing_name,
+};
 pub use sidecar::{ANNOTATION, Keep, Sidecar};
 pub use write::{write, write_releases};

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::ops::Range;
+use std::path::PathBuf;
 
 /// The 21 codes of the provider's HCL contract, then those for what the contract leaves open.
 #[derive(
@@ -37,6 +38,8 @@ pub enum Code {
     InvalidValue,
     /// Only Terraform can tell what the expression is worth.
     NeedsTerraform,
+    /// A local or a template variable that nothing defines.
+    Undefined,
     /// The `content` of a hashicorp/aws resource cannot be had, or is no flow.
     InvalidContent,
 
@@ -59,6 +62,8 @@ pub struct Problem {
     pub code: Code,
     /// An index into the files that were read.
     pub file: usize,
+    /// The template or other file, loaded by that one, in which `span` lies.
+    pub loaded: Option<PathBuf>,
     /// In bytes.
     pub span: Range<usize>,
     /// Within the resource, as in `action[welcome].message_participant.text`. May be empty.
@@ -72,6 +77,7 @@ impl Problem {
         Self {
             code,
             file,
+            loaded: None,
             span,
             path: String::new(),
             message,

@@ -10,12 +10,16 @@ mod file;
 mod flow;
 mod holes;
 mod index;
+mod keep;
+mod lambda;
 mod literal;
 mod meta;
+mod overrides;
 mod parameters;
 mod reader;
 mod references;
 mod release;
+mod values;
 
 use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
@@ -24,7 +28,9 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use self::file::Parsed;
+pub(crate) use self::holes::key_of_variable;
 use self::index::Index;
+pub use self::overrides::{is_json_syntax, is_override, shadowing_name};
 use crate::{Code, Flow, Object, Problem};
 
 /// One `.tf` file. A path that ends in `.flow.tf` is held to the one-resource contract.
@@ -69,12 +75,13 @@ pub fn read(files: &[File], load: Load) -> Root {
         root.problems.append(&mut part.problems);
     }
 
-    let mut index = Index::new(&parsed, load);
+    let mut index = Index::new(&parsed, load, &mut root.problems);
     for found in &root.objects {
         if let Object::Flow(flow) = &found.object {
             index.add_flow(flow);
         }
     }
+    overrides::report_unmerged(&index, &mut root);
     aws::name_flows(&mut index);
     release::read_all(&mut index, &mut root);
     aws::read_all(&index, &mut root);

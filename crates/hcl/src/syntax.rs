@@ -12,6 +12,7 @@ use hcl_edit::{Ident, Span};
 use icu_normalizer::ComposingNormalizerBorrowed;
 
 pub use format::format;
+pub use heredoc::{LineEnds, restore_template, stripped_ends};
 pub use parse::{MAX_DEPTH, Source, parse};
 
 /// `text` as a quoted string that means exactly that text.
@@ -46,6 +47,22 @@ pub fn survives_terraform(text: &str) -> bool {
     text.is_ascii() || ComposingNormalizerBorrowed::new_nfc().is_normalized(text)
 }
 
+/// `text` as Terraform holds it.
+pub fn normalized(text: String) -> String {
+    match survives_terraform(&text) {
+        true => text,
+        false => ComposingNormalizerBorrowed::new_nfc()
+            .normalize(&text)
+            .into_owned(),
+    }
+}
+
+/// Each comment of `text`, and where it starts.
+pub fn comments(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let comments = tokens::Tokens::new(text).filter(|token| token.kind == tokens::Kind::Comment);
+    comments.map(|token| (token.offset, token.text))
+}
+
 pub fn is_identifier(text: &str) -> bool {
     Ident::try_new(text).is_ok()
 }
@@ -71,7 +88,7 @@ pub fn comment_lines(text: &str) -> impl Iterator<Item = String> {
 }
 
 pub fn has_comment(text: &str) -> bool {
-    tokens::Tokens::new(text).any(|token| token.kind == tokens::Kind::Comment)
+    comments(text).next().is_some()
 }
 
 /// Looks through parentheses, and through `"${...}"`, which is the value inside it.

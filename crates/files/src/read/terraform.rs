@@ -1,10 +1,10 @@
 //! Terraform files, read a directory at a time, since that is what shares locals and addresses.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
-use connectflow_hcl::File;
+use connectflow_hcl::{File, Problem, is_json_syntax, is_override, shadowing_name};
 use itertools::Itertools;
 use rayon::prelude::*;
 
@@ -15,7 +15,8 @@ use crate::{Diagnostic, Item, Severity, Source};
 pub fn is_hcl(candidate: &Candidate) -> bool {
     match &*candidate.source.extension() {
         "tf" | "tofu" => true,
-        "yaml" | "yml" | "json" => false,
+        "json" => is_json_syntax(path(&candidate.source)),
+        "yaml" | "yml" => false,
         _ => has_resource(&candidate.source.text),
     }
 }
@@ -26,54 +27,115 @@ fn path(source: &Source) -> &Path {
 
 /// Also gives the real path of each file that a resource read.
 pub fn read(candidates: &[&Candidate]) -> (Inputs, HashSet<PathBuf>) {
-    let loaded = Mutex::new(HashSet::new());
+    let loaded = Mutex::new(HashMap::new());
     let load = |path: &Path| {
         if !path.is_file() {
             return Err("there is no such file".to_owned());
         }
         let source = Source::open(path).map_err(|error| error.to_string())?;
         if let Ok(mut loaded) = loaded.lock() {
-            loaded.extend(path.canonicalize());
+            loaded.insert(path.to_owned(), Arc::clone(&source));
         }
         source.check().map_err(|problem| problem.message.clone())?;
-        Ok(source.text.clone())
+        Ok(source.as_saved().to_owned())
     };
 
     let mut inputs = Inputs::default();
-    let sources = candidates.iter().map(|candidate| &candidate.source);
-    let readable = sources.filter(|source| {
-        source
-            .check()
-            .map_err(|flaw| inputs.unreadable.push(flaw))
-            .is_ok()
-    });
-    let roots = readable.into_group_map_by(|source| path(source).parent());
-    for (_, sources) in roots.into_iter().sorted_by_key(|(directory, _)| *directory) {
+    let sources = candidates.iter().map(|one| Arc::clone(&one.source));
+    let roots = sources.into_group_map_by(|source| path(source).parent().map(Path::to_owned));
+    for (directory, mut sources) in roots.into_iter().sorted_by(|a, b| a.0.cmp(&b.0)) {
+        if let Some(directory) = directory.filter(|_| sources.iter().any(|one| one.path.is_some()))
+        {
+            add_overrides(&directory, &mut sources, &mut inputs);
+        }
+        drop_shadowed(&mut sources, &mut inputs);
+        sources.retain(|source| {
+            source
+                .check()
+                .map_err(|flaw| inputs.unreadable.push(flaw))
+                .is_ok()
+        });
         let files = sources.iter().map(|source| File {
             path: path(source),
-            text: &source.text,
+            text: source.as_saved(),
         });
         let root = connectflow_hcl::read(&files.collect_vec(), &load);
         for problem in root.problems {
-            let (severity, list) = match problem.is_error() {
-                true => (Severity::Error, &mut inputs.unreadable),
-                false => (Severity::Warning, &mut inputs.warnings),
-            };
-            let message = match problem.path.is_empty() {
-                true => problem.message,
-                false => format!("{}: {}", problem.path, problem.message),
-            };
-            let diagnostic = Diagnostic::new(severity, message)
-                .code(problem.code.as_str())
-                .at(sources[problem.file], problem.span);
-            list.push(problem.help.into_iter().fold(diagnostic, Diagnostic::help));
+            let within = problem.loaded.as_ref();
+            let within = within.and_then(|path| loaded.lock().ok()?.get(path).cloned());
+            let source = within.as_ref().unwrap_or(&sources[problem.file]);
+            report(problem, source, &mut inputs);
         }
-        inputs
-            .items
-            .par_extend(root.objects.into_par_iter().map(|found| {
-                let source = sources[found.file];
-                Item::from_terraform(found, source)
-            }));
+        let items = root.objects.into_par_iter().map(|mut found| {
+            let source = &sources[found.file];
+            for span in found.action_spans.values_mut().chain([&mut found.span]) {
+                *span = source.span_from_saved(span.clone());
+            }
+            Item::from_terraform(found, source)
+        });
+        inputs.items.par_extend(items);
     }
-    (inputs, loaded.into_inner().unwrap_or_default())
+    let loaded = loaded.into_inner().unwrap_or_default().into_keys();
+    (
+        inputs,
+        loaded.flat_map(|path| path.canonicalize()).collect(),
+    )
+}
+
+/// A file means what its directory's override files make of it, though they were not named.
+fn add_overrides(directory: &Path, sources: &mut Vec<Arc<Source>>, inputs: &mut Inputs) {
+    let entries = Path::new(".")
+        .join(directory)
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten();
+    let names = entries.map(|entry| entry.file_name());
+    let names = names
+        .filter(|name| is_override(name.as_ref()) && !name.as_encoded_bytes().starts_with(b"."));
+    for name in names.sorted() {
+        if !sources
+            .iter()
+            .any(|source| path(source).file_name() == Some(&name))
+        {
+            match Source::read(&directory.join(name)) {
+                Ok(source) => sources.push(source),
+                Err(problem) => inputs.unreadable.push(problem),
+            }
+        }
+    }
+}
+
+/// OpenTofu reads `main.tofu` in the place of `main.tf`.
+fn drop_shadowed(sources: &mut Vec<Arc<Source>>, inputs: &mut Inputs) {
+    let names = sources
+        .iter()
+        .filter_map(|source| path(source).file_name()?.to_str());
+    let names: HashSet<String> = names.map(str::to_owned).collect();
+    sources.retain(|source| {
+        let shadow = shadowing_name(path(source)).filter(|name| names.contains(name));
+        inputs.warnings.extend(shadow.iter().map(|name| {
+            let message = format!(
+                "skipped {}: OpenTofu reads {name} in its place",
+                source.name
+            );
+            Diagnostic::warning(message).code("skipped")
+        }));
+        shadow.is_none()
+    });
+}
+
+fn report(problem: Problem, source: &Arc<Source>, inputs: &mut Inputs) {
+    let (severity, list) = match problem.is_error() {
+        true => (Severity::Error, &mut inputs.unreadable),
+        false => (Severity::Warning, &mut inputs.warnings),
+    };
+    let message = match problem.path.is_empty() {
+        true => problem.message,
+        false => format!("{}: {}", problem.path, problem.message),
+    };
+    let diagnostic = Diagnostic::new(severity, message)
+        .code(problem.code.as_str())
+        .at(source, source.span_from_saved(problem.span));
+    list.push(problem.help.into_iter().fold(diagnostic, Diagnostic::help));
 }

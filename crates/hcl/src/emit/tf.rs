@@ -5,11 +5,12 @@ use std::collections::{BTreeMap, HashMap};
 use connectflow_flowdoc::{RefKey, RefType, RenderError, materialize, render};
 use itertools::Itertools;
 
-use super::Output;
 use super::bind::{Bindings, Bound};
 use super::plan::{Document, Plan};
+use super::{KEY_COMMENT, Output};
 use crate::Binding;
 use crate::address::{Target, key_identifier};
+use crate::read::key_of_variable;
 use crate::syntax::{escape_markers, survives_terraform};
 use crate::write::Writer;
 
@@ -113,6 +114,7 @@ fn locals(plan: &Plan, shared: &Shared, own: &[Own], out: &mut Writer) {
             .iter()
             .sorted_by_cached_key(|(key, _)| key.variable_name())
         {
+            name_key(key, out);
             entry(key, *expression, out);
         }
         out.close();
@@ -136,11 +138,21 @@ fn locals(plan: &Plan, shared: &Shared, own: &[Own], out: &mut Writer) {
                     "This root manages {key}, so its map entry is not used."
                 )]);
             }
+            if !in_set {
+                name_key(key, out);
+            }
             entry(key, bound.map(|bound| bound.expression.as_str()), out);
         }
         out.line("})");
     }
     out.close();
+}
+
+/// A variable's name does not show where a key's `@` was.
+fn name_key(key: &RefKey, out: &mut Writer) {
+    if key_of_variable(&key.variable_name()).as_ref() != Some(key) {
+        out.comments([format!("{KEY_COMMENT}{key}")]);
+    }
 }
 
 fn entry(key: &RefKey, expression: Option<&str>, out: &mut Writer) {

@@ -1,6 +1,7 @@
 //! `aws_connect_contact_flow` and `aws_connect_contact_flow_module`, whose content is JSON.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use connectflow_flowdoc::import::{Importer, Options, distinct_names};
 use connectflow_flowdoc::{ConnectType, is_slug};
@@ -11,13 +12,29 @@ use serde_json::Value;
 use super::evaluate::Evaluator;
 use super::holes::{Filler, has_hole, holes_in};
 use super::index::{Declared, Index, Named};
-use super::literal::call;
+use super::keep;
+use super::literal::{call, is_null};
 use super::reader::{At, Entries, Reader, header_span, span};
 use super::{Found, Root};
 use crate::address::{Role, Target};
-use crate::{Binding, Code, Flow, Object, Sidecar};
+use crate::{Binding, Code, Flow, Object, Problem, Sidecar};
 
 const AT: At = At::Resource;
+
+const SETTABLE: [&str; 12] = [
+    "instance_id",
+    "name",
+    "description",
+    "content",
+    "content_hash",
+    "filename",
+    "tags",
+    "tags_all",
+    "region",
+    "provider",
+    "depends_on",
+    "type",
+];
 
 fn flows<'i, 'a>(index: &'i Index<'a>) -> impl Iterator<Item = (&'i Declared<'a>, Role)> {
     index.resources().filter_map(|(declared, target, role)| {
@@ -94,27 +111,36 @@ struct Resource<'a> {
 
 impl<'a> Resource<'a> {
     fn read(&mut self, role: Role, importer: &mut Importer) -> Option<Flow> {
-        let Declared { address, block, .. } = self.declared;
-        let mut attributes = self.reader.attributes(&block.body, &AT);
-        let mut sidecar = self.reader.meta(block, &mut attributes);
+        let address = &self.declared.address;
+        let mut sidecar = Sidecar::default();
+        for layer in self
+            .index
+            .overrides(address)
+            .iter()
+            .rev()
+            .chain([self.declared])
+        {
+            sidecar.inherit(self.layer(layer, role));
+        }
         if !self.reader.is_sound() {
             return None;
         }
         sidecar.address = Some(address.to_string());
-        if let Some(tags) = attributes.take("tags") {
+        if let Some(tags) = self.attribute("tags") {
             self.tags(tags, &mut sidecar);
         }
-        let name = self.reader.require(&mut attributes, "name", block, &AT);
         let options = Options {
             name: self.index.flows.get(address).map(|flow| flow.name.clone()),
-            display_name: name.and_then(|name| self.text(name, "name")),
-            description: attributes
-                .take("description")
+            display_name: self
+                .required("name")
+                .and_then(|name| self.text(name, "name")),
+            description: self
+                .attribute("description")
                 .and_then(|value| self.text(value, "description")),
-            connect_type: self.connect_type(role, attributes.take("type")),
+            connect_type: self.connect_type(role),
             ..Options::default()
         };
-        let (source, content) = self.content(&mut attributes, &mut sidecar)?;
+        let (source, content) = self.content(&mut sidecar)?;
         if !self.reader.is_sound() {
             return None;
         }
@@ -134,6 +160,51 @@ impl<'a> Resource<'a> {
         }
     }
 
+    /// Checks the resource's block, or one that overrides it, and takes its meta-arguments.
+    fn layer(&mut self, layer: &'a Declared<'a>, role: Role) -> Sidecar {
+        self.turn_to(layer.file);
+        let mut attributes = self.reader.attributes(&layer.block.body, &AT);
+        let mut sidecar = self.reader.meta(layer.block, &mut attributes);
+        keep::gather(self.reader.source, layer.block, &[], &mut sidecar);
+        let known = SETTABLE
+            .into_iter()
+            .filter(|name| role == Role::Flow || *name != "type");
+        let known = known.collect_vec();
+        attributes.0.retain(|entry| !known.contains(&&*entry.name));
+        self.reader.no_more(attributes, &known, &AT);
+        for block in layer.block.body.blocks() {
+            if !matches!(
+                block.ident.as_str(),
+                "lifecycle" | "provisioner" | "connection"
+            ) {
+                let help = "the provider's settings are attributes, written with `=`";
+                self.reader.unknown_block(block, &AT, help);
+            }
+        }
+        sidecar
+    }
+
+    fn turn_to(&mut self, file: usize) {
+        self.reader.source = &self.index.files[file].source;
+        self.evaluator.file = file;
+    }
+
+    /// The value that counts. What follows is read, and reported, in the file that sets it.
+    fn attribute(&mut self, name: &str) -> Option<&'a Expression> {
+        let (file, value) = self.index.attribute(&self.declared.address, name)?;
+        self.turn_to(file);
+        Some(value).filter(|value| !is_null(value))
+    }
+
+    fn required(&mut self, name: &str) -> Option<&'a Expression> {
+        self.attribute(name).or_else(|| {
+            self.turn_to(self.declared.file);
+            let mut none = Entries(Vec::new());
+            self.reader
+                .require(&mut none, name, self.declared.block, &AT)
+        })
+    }
+
     fn text(&mut self, value: &Expression, name: &str) -> Option<String> {
         let text = self.evaluator.evaluate_text(value);
         let holes = holes_in(&text).filter_map(|number| self.evaluator.holes.get(number));
@@ -143,8 +214,8 @@ impl<'a> Resource<'a> {
         Some(text).filter(|text| !has_hole(text))
     }
 
-    fn connect_type(&mut self, role: Role, value: Option<&Expression>) -> Option<ConnectType> {
-        match (role, value) {
+    fn connect_type(&mut self, role: Role) -> Option<ConnectType> {
+        match (role, self.attribute("type")) {
             (Role::Module, _) => Some(ConnectType::Module),
             // The provider's own default, so not a guess.
             (_, None) => Some(ConnectType::ContactFlow),
@@ -156,7 +227,7 @@ impl<'a> Resource<'a> {
     }
 
     fn tags(&mut self, expression: &Expression, sidecar: &mut Sidecar) {
-        let tags = Evaluator::new(self.index, self.declared.file).evaluate(expression);
+        let tags = Evaluator::new(self.index, self.evaluator.file).evaluate(expression);
         let known = serde_json::from_value::<BTreeMap<String, String>>(tags)
             .ok()
             .filter(|tags| {
@@ -171,16 +242,16 @@ impl<'a> Resource<'a> {
     }
 
     /// The attribute that gives the content, and that content with tokens for its addresses.
-    fn content(
-        &mut self,
-        attributes: &mut Entries<'a>,
-        sidecar: &mut Sidecar,
-    ) -> Option<(&'a Expression, Value)> {
-        let (source, text) = match attributes.take("filename") {
+    fn content(&mut self, sidecar: &mut Sidecar) -> Option<(&'a Expression, Value)> {
+        let has_content = self.attribute("content").is_some();
+        self.evaluator.loaded.clear();
+        let (source, text) = match self.attribute("filename") {
+            Some(path) if has_content => {
+                return self.invalid(path, "`content` and `filename` are both set".to_owned());
+            }
             Some(path) => (path, self.evaluator.evaluate_file(path)),
             None => {
-                let block = self.declared.block;
-                let content = self.reader.require(attributes, "content", block, &AT)?;
+                let content = self.required("content")?;
                 (content, self.evaluator.evaluate_text(content))
             }
         };
@@ -202,7 +273,19 @@ impl<'a> Resource<'a> {
         match parsed {
             Ok(content) => Some((source, content)),
             Err(_) if explained => None,
-            Err(error) => self.invalid(source, format!("the content is not JSON: {error}")),
+            Err(error) => {
+                let message = format!("the content is not JSON: {error}");
+                let problem = self.reader.report(
+                    Code::InvalidContent,
+                    span(source),
+                    &AT.name("content"),
+                    message,
+                );
+                if let [(path, written)] = self.evaluator.loaded.as_slice() {
+                    place_in_file(problem, path, written, &text, &error);
+                }
+                None
+            }
         }
     }
 
@@ -218,4 +301,30 @@ impl<'a> Resource<'a> {
 fn rest_of_line<'t>(text: &'t str, error: &serde_json::Error) -> Option<&'t str> {
     let line = text.lines().nth(error.line().checked_sub(1)?)?;
     line.get(line.floor_char_boundary(error.column().saturating_sub(1))..)
+}
+
+/// Points at the line of the file that gave `text`, if filling it in has moved no line.
+fn place_in_file(
+    problem: &mut Problem,
+    path: &Path,
+    written: &str,
+    text: &str,
+    error: &serde_json::Error,
+) {
+    let before = error.line().saturating_sub(1);
+    let same_lines = written.lines().count() == text.lines().count();
+    let Some(line) = written.lines().nth(before).filter(|_| same_lines) else {
+        return;
+    };
+    let start: usize = written
+        .split_inclusive('\n')
+        .take(before)
+        .map(str::len)
+        .sum();
+    let column = start + line.floor_char_boundary(error.column().saturating_sub(1));
+    problem.loaded = Some(path.to_owned());
+    problem.span = match text.lines().nth(before) == Some(line) {
+        true => column..column,
+        false => start..start + line.len(),
+    };
 }

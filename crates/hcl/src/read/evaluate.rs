@@ -5,22 +5,25 @@
 //! reference or refuses by name. Variables are holes even if they have a default, since a plan
 //! may be given another value.
 
+mod scope;
+
 use std::borrow::Cow;
 use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
 
 use connectflow_flowdoc::Map;
-use hcl_edit::expr::{Expression, ObjectKey, TraversalOperator};
+use hcl_edit::expr::{Expression, ObjectKey};
 use hcl_edit::parser::parse_template;
 use hcl_edit::template::{Element, Template};
 use serde_json::Value;
 
 use super::holes::{Hole, has_hole, holes_in};
 use super::index::Index;
-use super::literal::{call, excerpt, json_number, scalar_text};
+use super::literal::{call, excerpt};
 use super::reader::{literal_key, span};
+use super::values::{exact_number, jsondecode, jsonencode, whole_number_text};
 use crate::address::Address;
-use crate::syntax::{MAX_DEPTH, unwrapped};
+use crate::syntax::{MAX_DEPTH, normalized, restore_template, stripped_ends, unwrapped};
 use crate::{Code, Problem};
 
 /// Locals can double a value at each step, so the work for one resource is bounded.
@@ -40,6 +43,7 @@ struct Term<'e> {
 struct TemplateCall<'e> {
     call: Term<'e>,
     variables: Term<'e>,
+    path: &'e Path,
 }
 
 impl<'e> Term<'e> {
@@ -56,19 +60,15 @@ impl<'e> Term<'e> {
     }
 }
 
-enum Member<'e> {
-    Found(Term<'e>),
-    Absent,
-    Unknown,
-}
-
 pub struct Evaluator<'a> {
     index: &'a Index<'a>,
-    file: usize,
+    pub file: usize,
     depth: usize,
     budget: usize,
     pub holes: Vec<Hole>,
     pub problems: Vec<Problem>,
+    /// Each file that was read, and its text.
+    pub loaded: Vec<(PathBuf, String)>,
 }
 
 pub fn key_name(key: &ObjectKey) -> Option<Cow<'_, str>> {
@@ -87,6 +87,7 @@ impl<'a> Evaluator<'a> {
             budget: BUDGET,
             holes: Vec::new(),
             problems: Vec::new(),
+            loaded: Vec::new(),
         }
     }
 
@@ -113,7 +114,7 @@ impl<'a> Evaluator<'a> {
 
     /// The text of the file at the path that `expression` gives.
     pub fn evaluate_file(&mut self, expression: &Expression) -> String {
-        self.load(self.term(expression)).unwrap_or_else(|hole| hole)
+        self.file_text(self.term(expression))
     }
 
     /// Runs `step` one level deeper, unless too much has been spent.
@@ -158,19 +159,26 @@ impl<'a> Evaluator<'a> {
     fn hole_for(&mut self, source: String, term: Term) -> String {
         let (file, span) = term.site();
         let source = self.spend(source);
+        let fault = self.fault(term);
         self.holes.push(Hole {
             source,
             variable: None,
             file,
             span,
+            fault,
         });
         Hole::marker(self.holes.len() - 1)
     }
 
     fn text(&mut self, term: Term) -> String {
+        if let Expression::Number(number) = self.resolve(term).expression
+            && let Some(digits) = whole_number_text(number)
+        {
+            return digits;
+        }
         match self.value(term) {
             Value::String(text) => text,
-            scalar @ (Value::Number(_) | Value::Bool(_)) => scalar.to_string(),
+            scalar @ (Value::Number(_) | Value::Bool(_)) => jsonencode(scalar).unwrap_or_default(),
             _ => self.hole(term),
         }
     }
@@ -179,8 +187,11 @@ impl<'a> Evaluator<'a> {
         let value = self
             .nested(term, |this| {
                 let resolved = this.resolve(term);
-                let value = this.resolved_value(resolved);
-                value.unwrap_or_else(|| this.hole(resolved).into())
+                match this.resolved_value(resolved) {
+                    Some(Value::String(text)) => normalized(text).into(),
+                    Some(value) => value,
+                    None => this.hole(resolved).into(),
+                }
             })
             .unwrap_or_default();
         if term.template.is_some()
@@ -197,7 +208,11 @@ impl<'a> Evaluator<'a> {
         Some(match term.expression {
             Expression::Null(_) => Value::Null,
             Expression::Bool(value) => Value::Bool(*value.value()),
-            Expression::Number(number) => json_number(number),
+            Expression::Number(number) => exact_number(number).unwrap_or_else(|| {
+                let message = "this number has more digits than can be kept; put it in quotes";
+                self.fail(Code::InvalidValue, term, message.to_owned())
+                    .into()
+            }),
             Expression::String(text) => self.spend(text.to_string()).into(),
             Expression::StringTemplate(template) => self.template(template, term).into(),
             Expression::HeredocTemplate(heredoc) => self.template(&heredoc.template, term).into(),
@@ -209,7 +224,7 @@ impl<'a> Evaluator<'a> {
                 let mut map = Map::new();
                 for (key, value) in object.iter() {
                     let name = match key_name(key) {
-                        Some(name) => self.spend(name.into_owned()),
+                        Some(name) => self.spend(normalized(name.into_owned())),
                         None => self.text(term.with(key.as_expr()?)),
                     };
                     map.insert(name, self.value(term.with(value.expr())));
@@ -243,19 +258,16 @@ impl<'a> Evaluator<'a> {
     fn function(&mut self, name: &str, term: Term) -> Option<Value> {
         Some(match (name, call(term.expression, name)?.as_slice()) {
             ("jsonencode", [value]) => {
-                let json = self.value(term.with(value)).to_string();
+                let json = jsonencode(self.value(term.with(value)))?;
                 self.spend(json).into()
             }
-            ("jsondecode", [text]) => serde_json::from_str(&self.text(term.with(text))).ok()?,
+            ("jsondecode", [text]) => jsondecode(&self.text(term.with(text)))?,
             ("trimspace", [text]) => self.text(term.with(text)).trim().into(),
             ("chomp", [text]) => self
                 .text(term.with(text))
                 .trim_end_matches(['\r', '\n'])
                 .into(),
-            ("file", [path]) => self
-                .load(term.with(path))
-                .unwrap_or_else(|hole| hole)
-                .into(),
+            ("file", [path]) => self.file_text(term.with(path)).into(),
             ("templatefile", [path, variables]) if term.template.is_none() => self
                 .template_file(term, path, variables)
                 .unwrap_or_else(|hole| hole)
@@ -263,10 +275,20 @@ impl<'a> Evaluator<'a> {
             ("merge", maps) => {
                 let mut merged = Map::new();
                 for map in maps {
-                    let Value::Object(map) = self.value(term.with(map)) else {
-                        return None;
-                    };
-                    merged.extend(map);
+                    match self.value(term.with(map)) {
+                        Value::Object(map) => merged.extend(map),
+                        Value::Null => {}
+                        Value::String(hole) if Hole::number(&hole).is_some() => {
+                            return Some(hole.into());
+                        }
+                        _ => {
+                            let message = "`merge` takes objects and null, and this is neither";
+                            return Some(
+                                self.fail(Code::InvalidValue, term.with(map), message.to_owned())
+                                    .into(),
+                            );
+                        }
+                    }
                 }
                 merged.into()
             }
@@ -274,8 +296,12 @@ impl<'a> Evaluator<'a> {
         })
     }
 
+    fn file_text(&mut self, path: Term) -> String {
+        self.load(path).map_or_else(|hole| hole, |(_, text)| text)
+    }
+
     /// The error is text with a hole in it.
-    fn load(&mut self, path: Term) -> Result<String, String> {
+    fn load(&mut self, path: Term) -> Result<(PathBuf, String), String> {
         let relative = self.text(path);
         if has_hole(&relative) {
             // Only the holes, so that the path around them is not taken for content.
@@ -288,7 +314,10 @@ impl<'a> Evaluator<'a> {
             .filter(|part| *part != Component::CurDir)
             .collect();
         match (self.index.load)(&full) {
-            Ok(text) => Ok(self.spend(text)),
+            Ok(text) => {
+                self.loaded.push((full.clone(), text.clone()));
+                Ok((full, self.spend(text)))
+            }
             Err(cause) => {
                 let message = format!("cannot read {}: {cause}", full.display());
                 Err(self.fail(Code::InvalidContent, path, message))
@@ -302,17 +331,20 @@ impl<'a> Evaluator<'a> {
         path: &Expression,
         variables: &Expression,
     ) -> Result<String, String> {
-        let template = parse_template(&self.load(call.with(path))?).map_err(|error| {
-            let (line, column) = (error.location().line(), error.location().column());
-            let message = format!(
-                "line {line}, column {column} of the template: {}",
-                error.message()
-            );
-            self.fail(Code::InvalidContent, call.with(path), message)
+        let (path, text) = self.load(call.with(path))?;
+        let mut template = parse_template(&text).map_err(|error| {
+            let start = text.floor_char_boundary(error.location().offset());
+            let message = error.message().to_owned();
+            let mut problem = Problem::new(Code::InvalidContent, call.file, start..start, message);
+            problem.loaded = Some(path.clone());
+            self.problems.push(problem);
+            self.hole(call)
         })?;
+        restore_template(&mut template, &text);
         let scope = TemplateCall {
             call,
             variables: call.with(variables),
+            path: &path,
         };
         let within = Term {
             template: Some(&scope),
@@ -322,19 +354,16 @@ impl<'a> Evaluator<'a> {
     }
 
     fn template(&mut self, template: &Template, term: Term) -> String {
-        let strip = |at: Option<usize>| {
-            let neighbour = template.get(at?)?.as_interpolation()?;
-            Some(neighbour.strip)
-        };
         let mut text = String::new();
         for (at, element) in template.iter().enumerate() {
             text += &match element {
                 Element::Literal(literal) => {
                     let mut literal = literal.as_str();
-                    if strip(at.checked_sub(1)).is_some_and(|strip| strip.strip_end()) {
+                    let (start, end) = stripped_ends(template, at);
+                    if start {
                         literal = literal.trim_start();
                     }
-                    if strip(Some(at + 1)).is_some_and(|strip| strip.strip_start()) {
+                    if end {
                         literal = literal.trim_end();
                     }
                     self.spend(literal.to_owned())
@@ -347,91 +376,5 @@ impl<'a> Evaluator<'a> {
             };
         }
         text
-    }
-
-    /// Follows locals, template variables and their members to the expression behind them.
-    fn resolve<'e>(&mut self, term: Term<'e>) -> Term<'e>
-    where
-        'a: 'e,
-    {
-        let term = term.with(unwrapped(term.expression));
-        match self.nested(term, |this| this.referent(term)) {
-            Some(Some(referent)) => referent,
-            _ => term,
-        }
-    }
-
-    fn referent<'e>(&mut self, term: Term<'e>) -> Option<Term<'e>>
-    where
-        'a: 'e,
-    {
-        let (variable, operators) = match term.expression {
-            Expression::Traversal(path) => (path.expr.as_variable()?, path.operators.as_slice()),
-            other => (other.as_variable()?, [].as_slice()),
-        };
-        let mut steps = operators.iter().map(|operator| match operator.value() {
-            TraversalOperator::GetAttr(name) => Some(name.as_str().into()),
-            TraversalOperator::Index(index) => scalar_text(index),
-            _ => None,
-        });
-        let mut current = match term.template {
-            Some(template) => self.member(template.variables, variable).found()?,
-            None if variable.as_str() == "local" => {
-                let local = self.index.locals.get(&*steps.next()??)?;
-                Term {
-                    file: local.file,
-                    ..self.term(local.value)
-                }
-            }
-            None => return None,
-        };
-        for step in steps {
-            current = self.member(current, &step?).found()?;
-        }
-        Some(self.resolve(current))
-    }
-
-    fn member<'e>(&mut self, of: Term<'e>, name: &str) -> Member<'e>
-    where
-        'a: 'e,
-    {
-        let of = self.resolve(of);
-        if of.template.is_none()
-            && let Some(members) = self.index.members(of.file, of.expression)
-        {
-            return members
-                .get(name)
-                .map_or(Member::Absent, |value| Member::Found(of.with(value)));
-        }
-        if let Some(object) = of.expression.as_object() {
-            let mut member = Member::Absent;
-            for (key, value) in object.iter() {
-                match key_name(key) {
-                    Some(key) if key == name => member = Member::Found(of.with(value.expr())),
-                    Some(_) => {}
-                    None => member = Member::Unknown,
-                }
-            }
-            return member;
-        }
-        let Some(maps) = call(of.expression, "merge") else {
-            return Member::Unknown;
-        };
-        for map in maps.into_iter().rev() {
-            match self.nested(of, |this| this.member(of.with(map), name)) {
-                Some(Member::Absent) => {}
-                found => return found.unwrap_or(Member::Unknown),
-            }
-        }
-        Member::Absent
-    }
-}
-
-impl<'e> Member<'e> {
-    fn found(self) -> Option<Term<'e>> {
-        match self {
-            Self::Found(term) => Some(term),
-            Self::Absent | Self::Unknown => None,
-        }
     }
 }

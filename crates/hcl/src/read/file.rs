@@ -4,12 +4,14 @@ use std::path::Path;
 
 use hcl_edit::structure::{Block, Body, Structure};
 
+use super::keep::gather_outside;
+use super::overrides::{is_json_syntax, is_override};
 use super::reader::{At, Reader, header_span, span};
 use super::{File, Root};
 use crate::address::{Address, Role, Target, classify};
-use crate::syntax::{Source, parse};
+use crate::syntax::{LineEnds, Source, parse};
 use crate::write::BANNER;
-use crate::{Code, Object};
+use crate::{Code, Object, Problem};
 
 pub struct Parsed<'a> {
     pub path: &'a Path,
@@ -40,13 +42,23 @@ fn flow_resource(block: &Block) -> Option<(Address, Role)> {
 
 pub fn read<'a>(number: usize, file: File<'a>) -> (Parsed<'a>, Root) {
     let companion = file.path.to_string_lossy().ends_with(".flow.tf");
-    let (source, body) = parse(number, file.text);
+    let ends = if companion {
+        LineEnds::Plain
+    } else {
+        LineEnds::AsSaved
+    };
+    let (source, body) = match is_json_syntax(file.path) {
+        true => (Source::new(number, file.text), Ok(Body::new())),
+        false => parse(number, file.text, ends),
+    };
     let mut root = Root::default();
     let mut blocks = Vec::new();
     match body {
         Err(problem) => root.problems.push(problem),
+        Ok(body) if is_override(file.path) => blocks.extend(body.into_blocks()),
         Ok(body) => {
             for block in body.blocks() {
+                root.problems.extend(unread_module(number, block));
                 if let Some((address, role)) = flow_resource(block) {
                     let mut reader = Reader::new(&source, companion);
                     root.objects.extend(reader.flow(block, &address, role));
@@ -68,6 +80,22 @@ pub fn read<'a>(number: usize, file: File<'a>) -> (Parsed<'a>, Root) {
         blocks,
     };
     (parsed, root)
+}
+
+/// A module in a directory below the root is read as a root of its own; no other is.
+fn unread_module(file: usize, block: &Block) -> Option<Problem> {
+    let label = block.labels.first().filter(|_| block.has_ident("module"))?;
+    let source = block.body.get_attribute("source")?.value.as_str();
+    if source.is_some_and(|source| source.starts_with("./")) {
+        return None;
+    }
+    let message = format!(
+        "module {:?} is not followed, so any flows in it are left out",
+        label.as_str()
+    );
+    let mut problem = Problem::new(Code::NotCarried, file, header_span(block), message);
+    problem.help("give its directory as a path too, or read its flows with `connectflow export`");
+    Some(problem)
 }
 
 /// Holds a `.flow.tf` to one resource, and keeps what else it has for when it is rewritten.
@@ -110,6 +138,7 @@ fn check_companion(source: &Source, body: &Body, root: &mut Root) {
     {
         flow.sidecar.other_blocks = other_blocks;
         flow.sidecar.banner = Some(banner(source.text)).filter(|lines| *lines != BANNER);
+        gather_outside(source, body, found);
     }
 }
 

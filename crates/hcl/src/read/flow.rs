@@ -10,8 +10,8 @@ use hcl_edit::structure::Block;
 use itertools::Itertools;
 
 use super::Found;
+use super::keep;
 use super::literal::{is_null, scalar_text};
-use super::meta::kept_comments;
 use super::reader::{At, Entries, Reader, closest, header_span, span};
 use super::references::Refs;
 use crate::address::{Address, Role, Target};
@@ -62,7 +62,7 @@ impl<'a> Reader<'a> {
         if let Some(lint) = self.only_block(&block.body, "lint", &AT) {
             sidecar.lint = self.disabled_rules(lint).unwrap_or_default();
         }
-        let action_spans = self.actions(block, &mut doc, &mut sidecar, &mut refs);
+        let action_spans = self.actions(block, &mut doc, &mut refs);
         self.start(attributes.take("start"), &mut doc.content, &action_spans);
         self.no_more(attributes, &SETTABLE, &AT);
 
@@ -71,6 +71,15 @@ impl<'a> Reader<'a> {
         }
         doc.layout = doc.positions();
         sidecar.refs = self.used_refs(refs, &doc);
+        let ids = action_spans
+            .iter()
+            .map(|(id, place)| (place.start, id.as_str()));
+        keep::gather(
+            self.source,
+            block,
+            &ids.sorted().collect_vec(),
+            &mut sidecar,
+        );
         Some(Found {
             file: self.source.file,
             span: header_span(block),
@@ -218,7 +227,6 @@ impl<'a> Reader<'a> {
         &mut self,
         resource: &'a Block,
         doc: &mut FlowDoc,
-        sidecar: &mut Sidecar,
         refs: &mut Refs,
     ) -> BTreeMap<String, Range<usize>> {
         let mut spans: BTreeMap<String, Range<usize>> = BTreeMap::new();
@@ -249,10 +257,6 @@ impl<'a> Reader<'a> {
             }
             spans.insert(id.clone(), read.id_span);
             doc.layout.extend(read.position.map(|at| (id.clone(), at)));
-            let kept = kept_comments(block);
-            if !kept.is_empty() {
-                sidecar.keep.actions.insert(id.clone(), kept);
-            }
             doc.content.actions.push(read.action);
         }
         if count == 0 && self.is_sound() {

@@ -7,6 +7,7 @@ use connectflow_flowdoc::{RefKey, RefType, slug};
 use serde_json::Value;
 
 use super::index::Index;
+use super::lambda::Qualified;
 use super::literal::excerpt;
 use super::reader::EXPORT_HELP;
 use super::references::reference_type;
@@ -24,6 +25,8 @@ pub struct Hole {
     pub variable: Option<String>,
     pub file: usize,
     pub span: Range<usize>,
+    /// What is wrong with it, if Terraform could not evaluate it either, or need not.
+    pub fault: Option<Problem>,
 }
 
 pub fn has_hole(text: &str) -> bool {
@@ -46,6 +49,9 @@ impl Hole {
     }
 
     pub fn refusal(&self, path: &str) -> Problem {
+        if let Some(fault) = &self.fault {
+            return fault.clone();
+        }
         let message = format!("`{}` needs Terraform to evaluate it", excerpt(&self.source));
         let mut problem = Problem::new(Code::NeedsTerraform, self.file, self.span.clone(), message);
         problem.path = path.to_owned();
@@ -82,7 +88,7 @@ impl Filler<'_> {
                 let whole = Hole::number(text).and_then(|number| self.holes.get(number));
                 match whole.and_then(|hole| self.key(hole)) {
                     Some(key) => *text = key.token(),
-                    None if behavioural => self.refuse(text),
+                    None if behavioural || self.has_fault(text) => self.refuse(text),
                     // A label in the designer is not worth refusing a flow for.
                     None => text.clear(),
                 }
@@ -104,6 +110,11 @@ impl Filler<'_> {
         }
     }
 
+    fn has_fault(&self, text: &str) -> bool {
+        let mut holes = holes_in(text).filter_map(|number| self.holes.get(number));
+        holes.any(|hole| hole.fault.is_some())
+    }
+
     pub fn refuse(&mut self, text: &str) {
         let holes = holes_in(text).filter_map(|number| self.holes.get(number));
         self.problems
@@ -111,22 +122,40 @@ impl Filler<'_> {
     }
 
     fn key(&mut self, hole: &Hole) -> Option<RefKey> {
+        // A variable that its template is not given stands for nothing, whatever it is called.
+        if hole
+            .fault
+            .as_ref()
+            .is_some_and(|fault| fault.loaded.is_some())
+        {
+            return None;
+        }
         let address = arn_of(&hole.source);
         let own = address.as_ref().and_then(|at| self.index.own_key(at));
+        let lambda = match self.index.qualified_lambda(&hole.source) {
+            Some(Qualified::Known(key, _)) => Some(key),
+            _ => None,
+        };
         let name = address.as_ref().and_then(|at| self.index.connect_name(at));
         let spelled = hole.variable.as_deref().filter(|_| self.emitted);
         let is_lookup = hole.source.starts_with("data.")
             || self.index.emitted_values.contains_key(&hole.source);
-        let findable = own.is_some() || name.is_some() || (spelled.is_some() && is_lookup);
+        let findable =
+            own.is_some() || lambda.is_some() || name.is_some() || (spelled.is_some() && is_lookup);
         let wanted = own
+            .or_else(|| self.index.emitted_keys.get(spelled?).cloned())
             .or_else(|| key_of_variable(spelled?))
+            .or(lambda)
             .or_else(|| key_of_address(address.as_ref()?, name.as_deref()))?;
 
         // One key binds one address.
         let key = (1..)
             .map(|attempt| match attempt {
                 1 => wanted.clone(),
-                _ => RefKey::new(wanted.ref_type, format!("{}-{attempt}", wanted.name)),
+                _ => RefKey {
+                    name: format!("{}-{attempt}", wanted.name),
+                    ..wanted.clone()
+                },
             })
             .find(|key| {
                 self.refs
@@ -163,7 +192,7 @@ fn key_of_address(address: &Address, name: Option<&str>) -> Option<RefKey> {
 }
 
 /// `queue_front_desk_arn` as `queue:front-desk`, and `view_form_1_arn` as `view:form@1`.
-fn key_of_variable(variable: &str) -> Option<RefKey> {
+pub fn key_of_variable(variable: &str) -> Option<RefKey> {
     let spelled = variable.strip_suffix("_arn")?.replacen('_', ":", 1);
     let mut key: RefKey = spelled
         .replace("__", "_")

@@ -1,17 +1,22 @@
 //! What a root declares, by address.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use connectflow_flowdoc::{RefKey, RefType, slug};
 use hcl_edit::expr::Expression;
 use hcl_edit::structure::Block;
+use itertools::Itertools;
 
 use super::evaluate::{Evaluator, key_name};
 use super::file::{Parsed, address_of};
-use super::reader::span;
+use super::lambda::Qualified;
+use super::overrides::{is_json_syntax, is_override, json_locals};
+use super::reader::{header_span, span};
 use super::references::reference_type;
 use super::{Found, Load};
 use crate::address::{Address, Role, Target, classify};
+use crate::emit::KEY_COMMENT;
 use crate::syntax::unwrapped;
 use crate::{Binding, Code, EMITTED_MARK, Flow, Object, Problem};
 
@@ -38,11 +43,17 @@ pub struct Index<'a> {
     pub files: &'a [Parsed<'a>],
     pub load: Load<'a>,
     pub locals: HashMap<&'a str, Local<'a>>,
+    /// The file of each local that has its value in JSON syntax.
+    pub json_locals: HashMap<String, usize>,
     /// The locals that are objects, by file and offset: a thousand flows may each ask one of them
     /// for a few entries.
     objects: HashMap<(usize, usize), Members<'a>>,
     declared: Vec<Declared<'a>>,
     by_address: HashMap<Address, usize>,
+    /// In the order in which they apply.
+    overrides: HashMap<Address, Vec<Declared<'a>>>,
+    /// The key behind each template variable of `emit` whose name does not tell it.
+    pub emitted_keys: HashMap<String, RefKey>,
     /// The default of each variable that `emit` declared, by its expression. It is what a key
     /// stood for, and not a choice of the root's.
     pub emitted_values: HashMap<String, String>,
@@ -52,46 +63,114 @@ pub struct Index<'a> {
 }
 
 impl<'a> Index<'a> {
-    pub fn new(files: &'a [Parsed<'a>], load: Load<'a>) -> Self {
-        let mut locals = HashMap::new();
-        let mut objects = HashMap::new();
-        let mut declared = Vec::new();
-        let mut emitted_values = HashMap::new();
-        for (file, parsed) in files.iter().enumerate() {
-            for block in &parsed.blocks {
-                if let Some(address) = address_of(block) {
-                    declared.push(Declared {
-                        address,
+    pub fn new(files: &'a [Parsed<'a>], load: Load<'a>, problems: &mut Vec<Problem>) -> Self {
+        let mut index = Self {
+            files,
+            load,
+            locals: HashMap::new(),
+            json_locals: HashMap::new(),
+            objects: HashMap::new(),
+            declared: Vec::new(),
+            by_address: HashMap::new(),
+            overrides: HashMap::new(),
+            emitted_keys: HashMap::new(),
+            emitted_values: HashMap::new(),
+            flows: HashMap::new(),
+            aliases: HashMap::new(),
+        };
+        let turn = |parsed: &&'a Parsed| is_override(parsed.path).then(|| parsed.path.file_name());
+        for parsed in files.iter().sorted_by_cached_key(turn) {
+            index.add_file(parsed, problems);
+        }
+        index
+    }
+
+    fn add_file(&mut self, parsed: &'a Parsed<'a>, problems: &mut Vec<Problem>) {
+        let (file, text) = (parsed.source.file, parsed.source.text);
+        let (overrides, emitted) = (is_override(parsed.path), text.starts_with(EMITTED_MARK));
+        if is_json_syntax(parsed.path) {
+            for name in json_locals(parsed, problems) {
+                self.locals.remove(name.as_str());
+                self.json_locals.insert(name, file);
+            }
+        } else if emitted {
+            let keys = text
+                .lines()
+                .filter_map(|line| line.trim().strip_prefix(KEY_COMMENT));
+            let keys = keys.filter_map(|key| key.parse::<RefKey>().ok());
+            self.emitted_keys
+                .extend(keys.map(|key| (key.variable_name(), key)));
+        }
+        for block in &parsed.blocks {
+            if let Some(address) = address_of(block) {
+                let declared = Declared {
+                    address: address.clone(),
+                    file,
+                    block,
+                };
+                if overrides {
+                    self.overrides.entry(address).or_default().push(declared);
+                } else if let Some(first) = self.by_address.get(&address) {
+                    let first = self.declared[*first].file;
+                    problems.push(self.repeated(
+                        &address.to_string(),
+                        first,
                         file,
-                        block,
-                    });
-                } else if parsed.source.text.starts_with(EMITTED_MARK)
-                    && block.has_ident("variable")
-                {
-                    emitted_values.extend(default_of(block));
-                } else if block.has_ident("locals") {
-                    for attribute in block.body.attributes() {
-                        let value = unwrapped(&attribute.value);
-                        locals.insert(attribute.key.as_str(), Local { file, value });
-                        objects.extend(members(value).map(|all| ((file, span(value).start), all)));
+                        header_span(block),
+                    ));
+                } else {
+                    self.by_address.insert(address, self.declared.len());
+                    self.declared.push(declared);
+                }
+            } else if emitted && block.has_ident("variable") {
+                self.emitted_values.extend(default_of(block));
+            } else if overrides && block.has_ident("variable") {
+                if let Some((name, value)) = default_of(block) {
+                    self.emitted_values
+                        .entry(name)
+                        .and_modify(|old| *old = value);
+                }
+            } else if block.has_ident("locals") {
+                for attribute in block.body.attributes() {
+                    let (name, value) = (attribute.key.as_str(), unwrapped(&attribute.value));
+                    let first = self.locals.insert(name, Local { file, value });
+                    if let Some(first) = first.filter(|_| !overrides) {
+                        let place = span(&attribute.key);
+                        problems.push(self.repeated(
+                            &format!("local.{name}"),
+                            first.file,
+                            file,
+                            place,
+                        ));
                     }
+                    let members = members(value).map(|all| ((file, span(value).start), all));
+                    self.objects.extend(members);
                 }
             }
         }
-        let numbered = declared.iter().enumerate();
-        Self {
-            files,
-            load,
-            locals,
-            objects,
-            by_address: numbered
-                .map(|(at, one)| (one.address.clone(), at))
-                .collect(),
-            declared,
-            emitted_values,
-            flows: HashMap::new(),
-            aliases: HashMap::new(),
-        }
+    }
+
+    fn repeated(&self, name: &str, first: usize, file: usize, place: Range<usize>) -> Problem {
+        let message = format!(
+            "`{name}` is already defined in {}",
+            self.files[first].path.display()
+        );
+        let mut problem = Problem::new(Code::DuplicateAttribute, file, place, message);
+        problem.help("keep one of them");
+        problem
+    }
+
+    pub fn is_declared(&self, address: &Address) -> bool {
+        self.by_address.contains_key(address)
+    }
+
+    /// The blocks that are laid over the resource at `address`; the last wins.
+    pub fn overrides(&self, address: &Address) -> &[Declared<'a>] {
+        self.overrides.get(address).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn all_overrides(&self) -> impl Iterator<Item = &Declared<'a>> {
+        self.overrides.values().flatten()
     }
 
     pub fn members(&self, file: usize, object: &Expression) -> Option<&Members<'a>> {
@@ -119,8 +198,8 @@ impl<'a> Index<'a> {
     /// The file and the expression of a resource's attribute.
     pub fn attribute(&self, address: &Address, name: &str) -> Option<(usize, &'a Expression)> {
         let declared = self.declared.get(*self.by_address.get(address)?)?;
-        let attribute = declared.block.body.get_attribute(name)?;
-        Some((declared.file, &attribute.value))
+        let mut blocks = self.overrides(address).iter().rev().chain([declared]);
+        blocks.find_map(|one| Some((one.file, &one.block.body.get_attribute(name)?.value)))
     }
 
     /// The name in Connect of what is at `address`, if the root spells it out.
@@ -166,6 +245,31 @@ impl<'a> Index<'a> {
             let Some((address, _)) = Address::with_attribute(expression) else {
                 continue;
             };
+            let mut warn = |message: String| {
+                let place = found.span.clone();
+                problems.push(Problem::new(Code::NotCarried, found.file, place, message));
+            };
+            if let Some(message) = self.ignored_qualifier(expression) {
+                warn(message);
+            }
+            match self.qualified_lambda(expression) {
+                Some(Qualified::Known(own, function)) if own.alias == key.alias => {
+                    if own != key {
+                        flow.bindings.insert(key, Binding::Name(function));
+                    }
+                    continue;
+                }
+                Some(Qualified::Unknown) if key.alias.is_some() => continue,
+                Some(_) => {
+                    warn(format!(
+                        "`{expression}` is an alias or a version, and {key} does not name it; end \
+                         the key in @ALIAS, or bind {} in connectflow-refs",
+                        key.config_map_key()
+                    ));
+                    continue;
+                }
+                None => {}
+            }
             let name = match (self.own_key(&address), self.aliases.get(&address)) {
                 (Some(own), _) if own == key => continue,
                 (Some(own), _) if own.alias != key.alias => {

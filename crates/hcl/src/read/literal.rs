@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::reader::{At, EXPORT_HELP, Entries, Reader, span};
 use crate::Code;
-use crate::syntax::unwrapped;
+use crate::syntax::{normalized, unwrapped};
 use crate::write::MAX_EXACT_INTEGER;
 
 pub fn is_null(expression: &Expression) -> bool {
@@ -100,7 +100,11 @@ impl<'a> Reader<'a> {
                 self.problems.push(problem);
             }
         }
-        Some(text.into_owned())
+        // A .flow.tf is a document's text to the letter; the writer says where Terraform differs.
+        Some(match self.companion {
+            true => text.into_owned(),
+            false => normalized(text.into_owned()),
+        })
     }
 
     pub fn boolean(&mut self, expression: &Expression, at: &At) -> Option<bool> {

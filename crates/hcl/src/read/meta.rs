@@ -1,27 +1,10 @@
-//! What every resource may have, whatever its provider: meta-arguments and kept comments.
+//! What every resource may have, whatever its provider: meta-arguments.
 
-use hcl_edit::Decorate;
 use hcl_edit::structure::Block;
 
 use super::reader::{At, EXPORT_HELP, Entries, Reader, span};
 use crate::address::{Address, DEFAULT_INSTANCE_ID};
-use crate::syntax::comment_lines;
 use crate::{Code, Sidecar};
-
-/// The lines marked `@keep` in the comment that stands directly above `block`.
-pub fn kept_comments(block: &Block) -> Vec<String> {
-    let above = block.decor().prefix().map_or("", |prefix| &**prefix);
-    let mut kept: Vec<String> = above
-        .rsplit('\n')
-        // The first is the block's own indentation.
-        .skip(1)
-        .take_while(|line| !line.trim().is_empty())
-        .filter(|line| line.contains("@keep"))
-        .flat_map(|line| comment_lines(line.trim()))
-        .collect();
-    kept.reverse();
-    kept
-}
 
 impl<'a> Reader<'a> {
     /// Takes the attributes that say where a resource is, and not what it holds.
@@ -41,15 +24,13 @@ impl<'a> Reader<'a> {
         }
         let lifecycle = self.only_block(&block.body, "lifecycle", &at);
         let mut carry = |name: &str| attributes.take(name).map(|value| self.carried(value));
-        let mut sidecar = Sidecar {
+        Sidecar {
             provider: carry("provider"),
             instance_id: carry("instance_id").filter(|source| source != DEFAULT_INSTANCE_ID),
             depends_on: carry("depends_on"),
             lifecycle: lifecycle.map(|block| self.carried(block)),
             ..Sidecar::default()
-        };
-        sidecar.keep.resource = kept_comments(block);
-        sidecar
+        }
     }
 
     /// Tags that need Terraform go on as they were written; they are no part of the document.

@@ -54,6 +54,7 @@ impl<'a> Reader<'a> {
     ) -> Option<(Object, Address)> {
         let mut attributes = self.attributes(&block.body, &AT);
         let mut sidecar = self.meta(block, &mut attributes);
+        super::keep::gather(self.source, block, &[], &mut sidecar);
         let name = object_name(address);
         sidecar.remember_address(address, &Address::standard(Target::Flowascode, role, &name));
         let description = self.optional_text(&mut attributes, "description");

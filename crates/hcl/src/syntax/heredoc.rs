@@ -1,22 +1,40 @@
-//! Gives heredocs the text that Terraform reads in them.
+//! Gives heredocs and template files the text that Terraform reads in them.
 //!
-//! The parser's own `<<-` counts blank lines, and cuts into the text when an interpolation
-//! follows a line that is not indented. So each literal is taken from the source again.
+//! Terraform takes such text a line at a time: `~` strips no further than the line beside it, and
+//! `<<-` looks at what is left. The parser's own `<<-` counts blank lines, and cuts into the text
+//! when an interpolation follows a line that is not indented. So each literal is taken from the
+//! source again.
 
 use hcl_edit::Span;
 use hcl_edit::expr::Expression;
 use hcl_edit::structure::Body;
-use hcl_edit::template::{Element, HeredocTemplate};
+use hcl_edit::template::{Element, Strip, Template};
 use hcl_edit::visit_mut::{VisitMut, visit_expr_mut};
 
-pub fn restore(body: &mut Body, source: &str) {
+/// Whether `\r\n` stays in a heredoc, as it does in Terraform.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum LineEnds {
+    AsSaved,
+    Plain,
+}
+
+pub fn restore(body: &mut Body, source: &str, ends: LineEnds) {
     if source.contains("<<") {
-        Heredocs { source }.visit_body_mut(body);
+        Heredocs { source, ends }.visit_body_mut(body);
     }
+}
+
+/// For the template that all of `source` is.
+pub fn restore_template(template: &mut Template, source: &str) {
+    let ends = LineEnds::AsSaved;
+    let mut heredocs = Heredocs { source, ends };
+    heredocs.restore(template, false);
+    heredocs.visit_template_mut(template);
 }
 
 struct Heredocs<'a> {
     source: &'a str,
+    ends: LineEnds,
 }
 
 impl VisitMut for Heredocs<'_> {
@@ -24,50 +42,81 @@ impl VisitMut for Heredocs<'_> {
         if let Some(span) = node.span()
             && let Expression::HeredocTemplate(heredoc) = node
         {
-            self.restore(heredoc, self.source.get(span).unwrap_or_default());
+            let whole = self.source.get(span).unwrap_or_default();
+            self.restore(&mut heredoc.template, whole.starts_with("<<-"));
         }
         visit_expr_mut(self, node);
     }
 }
 
-impl Heredocs<'_> {
-    fn restore(&self, heredoc: &mut HeredocTemplate, whole: &str) {
-        let indent = match whole.starts_with("<<-") {
-            true => common_indent(whole),
-            false => 0,
-        };
-        for element in heredoc.template.iter_mut() {
-            let Element::Literal(literal) = element else {
-                continue;
-            };
-            let span = literal.span().unwrap_or_default();
-            let mut offset = span.start;
-            let mut text = String::new();
-            let raw = self.source.get(span).unwrap_or_default();
-            for line in raw.split_inclusive('\n') {
-                let starts_line = self.source[..offset].ends_with('\n');
-                let blank = line.ends_with('\n') && line.trim().is_empty();
-                let cut = if starts_line && !blank { indent } else { 0 };
-                text.push_str(&line[cut.min(leading_blanks(line))..]);
-                offset += line.len();
-            }
-            *literal.as_mut() = text
-                .replace("\r\n", "\n")
-                .replace("$${", "${")
-                .replace("%%{", "%{");
+/// The lines of a literal; `None` for any other element.
+type Lines<'a> = Option<Vec<&'a str>>;
+
+impl<'a> Heredocs<'a> {
+    fn restore(&self, template: &mut Template, flush: bool) {
+        let elements = 0..template.len();
+        let mut all: Vec<Lines> = elements.map(|at| self.stripped(template, at)).collect();
+        if flush {
+            dedent(&mut all);
         }
+        for (element, lines) in template.iter_mut().zip(all) {
+            match (element, lines) {
+                (Element::Literal(literal), Some(lines)) => {
+                    let text = lines.concat().replace("$${", "${").replace("%%{", "%{");
+                    *literal.as_mut() = match self.ends {
+                        LineEnds::AsSaved => text,
+                        LineEnds::Plain => text.replace("\r\n", "\n"),
+                    };
+                }
+                (Element::Interpolation(done), _) => done.strip = Strip::None,
+                _ => {}
+            }
+        }
+    }
+
+    fn stripped(&self, template: &Template, at: usize) -> Lines<'a> {
+        let raw = self.source.get(template.get(at)?.as_literal()?.span()?)?;
+        let mut lines: Vec<&str> = raw.split_inclusive('\n').collect();
+        let (start, end) = stripped_ends(template, at);
+        if let Some(first) = lines.first_mut().filter(|_| start) {
+            *first = first.trim_start();
+        }
+        if let Some(last) = lines.last_mut().filter(|_| end) {
+            *last = last.trim_end();
+        }
+        Some(lines)
     }
 }
 
-fn common_indent(whole: &str) -> usize {
-    let mut lines = whole.lines();
-    // The two lines that hold the delimiter.
-    lines.next();
-    lines.next_back();
-    let filled = lines.filter(|line| !line.trim().is_empty());
-    filled.map(leading_blanks).min().unwrap_or_default()
+/// Whether a `~` takes the white space from the start, and from the end, of the element `at`.
+pub fn stripped_ends(template: &Template, at: usize) -> (bool, bool) {
+    let strip = |at: Option<usize>| Some(template.get(at?)?.as_interpolation()?.strip);
+    (
+        strip(at.checked_sub(1)).is_some_and(|strip| strip.strip_end()),
+        strip(Some(at + 1)).is_some_and(|strip| strip.strip_start()),
+    )
 }
 
-fn leading_blanks(line: &str) -> usize {
-    line.len() - line.trim_start_matches([' ', '\t']).len()
+fn dedent(all: &mut [Lines]) {
+    let (mut starts_line, mut indent) = (true, usize::MAX);
+    let mut indented = Vec::new();
+    for lines in all {
+        let Some(lines) = lines else {
+            indent = if starts_line { 0 } else { indent };
+            starts_line = false;
+            continue;
+        };
+        for line in lines {
+            let ends_line = line.ends_with('\n');
+            if starts_line && !(ends_line && line.trim().is_empty()) {
+                indent = indent.min(line.chars().take_while(|c| c.is_whitespace()).count());
+                indented.push(line);
+            }
+            starts_line = ends_line;
+        }
+    }
+    for line in indented {
+        let cut: usize = line.chars().take(indent).map(char::len_utf8).sum();
+        *line = &line[cut..];
+    }
 }

@@ -11,7 +11,7 @@ use std::sync::OnceLock;
 use hcl_edit::parser::{Error, parse_body};
 use hcl_edit::structure::Body;
 
-use super::heredoc;
+use super::heredoc::{self, LineEnds};
 use super::tokens::{Kind, Tokens};
 use crate::{Code, Problem};
 
@@ -38,6 +38,15 @@ pub struct Repair {
 }
 
 impl<'a> Source<'a> {
+    pub fn new(file: usize, text: &'a str) -> Self {
+        Self {
+            file,
+            text,
+            repairs: Vec::new(),
+            line_ends: OnceLock::new(),
+        }
+    }
+
     pub fn slice(&self, span: Range<usize>) -> &'a str {
         self.text.get(span).unwrap_or_default()
     }
@@ -50,13 +59,8 @@ impl<'a> Source<'a> {
     }
 }
 
-pub fn parse(file: usize, text: &str) -> (Source<'_>, Result<Body, Problem>) {
-    let mut source = Source {
-        file,
-        text,
-        repairs: Vec::new(),
-        line_ends: OnceLock::new(),
-    };
+pub fn parse(file: usize, text: &str, ends: LineEnds) -> (Source<'_>, Result<Body, Problem>) {
+    let mut source = Source::new(file, text);
     if let Some(offset) = overfull_brace(text) {
         let message = format!("more than {MAX_ENTRIES} entries follow this brace");
         let problem = Problem::new(Code::LimitExceeded, file, offset..offset + 1, message);
@@ -71,7 +75,7 @@ pub fn parse(file: usize, text: &str) -> (Source<'_>, Result<Body, Problem>) {
     loop {
         let error = match parse_body(&patched) {
             Ok(mut body) => {
-                heredoc::restore(&mut body, text);
+                heredoc::restore(&mut body, text, ends);
                 return (source, Ok(body));
             }
             Err(error) => error,

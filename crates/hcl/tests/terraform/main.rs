@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod emit;
+mod meaning;
 mod properties;
 mod roots;
 mod support;

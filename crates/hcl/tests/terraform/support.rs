@@ -8,7 +8,9 @@ pub const INSTANCE: &str = "arn:aws:connect:eu-west-2:111122223333:instance/i-1"
 
 /// Reads the `.tf` files among `files`; the others are there to be loaded.
 pub fn read_root(files: &[(&str, &str)]) -> Root {
-    let terraform = files.iter().filter(|(path, _)| path.ends_with(".tf"));
+    let terraform = files
+        .iter()
+        .filter(|(path, _)| path.ends_with(".tf") || path.ends_with(".tf.json"));
     let terraform: Vec<File> = terraform
         .map(|(path, text)| File {
             path: Path::new(path),
