@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use connectflow_files::{
-    Diagnostic, Inputs, Item, Output, Problems, ReadOptions, count, read_reference_map,
+    Diagnostic, Inputs, Output, Problems, ReadOptions, check_replaceable, count, read_reference_map,
 };
 use connectflow_flowdoc::ConnectType;
 use connectflow_hcl::{AddressMap, Provider};
 use itertools::Itertools;
+use rayon::prelude::*;
 
 use crate::print;
 
@@ -75,11 +76,19 @@ pub fn address_map(path: Option<&Path>) -> Result<AddressMap, Problems> {
     problems.collect::<Problems>().or(map)
 }
 
+/// Refuses each of `files` that would replace more than an earlier state of itself.
+pub fn check_replacements(directory: &Path, files: &[(String, String)]) -> Result<(), Problems> {
+    let checks = files
+        .par_iter()
+        .map(|(name, text)| check_replaceable(&directory.join(name), text));
+    Problems::gather(checks.collect::<Vec<_>>()).map(drop)
+}
+
 /// Writes all of `files` into `directory` or none, and never over one of the `protected` inputs.
 pub fn write_files<'a>(
     directory: &Path,
     files: impl IntoIterator<Item = (String, String)>,
-    protected: impl IntoIterator<Item = &'a Item>,
+    protected: impl IntoIterator<Item = &'a PathBuf>,
 ) -> Result<(), Problems> {
     let mut output = Output::default();
     let mut existing = HashSet::new();
@@ -90,10 +99,7 @@ pub fn write_files<'a>(
         output.add(path, text);
         total += 1;
     }
-    let sources = protected
-        .into_iter()
-        .filter(|_| !existing.is_empty())
-        .filter_map(|item| item.source.path.as_ref());
+    let sources = protected.into_iter().filter(|_| !existing.is_empty());
     let at_risk = sources.unique().filter(|path| {
         path.canonicalize()
             .is_ok_and(|real| existing.contains(&real))

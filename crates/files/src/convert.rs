@@ -52,6 +52,12 @@ pub fn convert(
         Target::Hcl => to_hcl(item, options),
     });
     let mut files: Vec<_> = files.collect();
+    if options.directory.is_some() {
+        let names = files.iter().zip(&own_file);
+        check_distinct(
+            names.filter_map(|(file, item)| Some((file.as_ref().ok()?.file_name.as_str(), *item))),
+        )?;
+    }
     if target == Target::Hcl {
         let is_release = |item: &mut &Item| !matches!(item.manifest, Manifest::Resource(_));
         files.extend(releases_to_hcl(
@@ -72,6 +78,33 @@ pub fn convert(
         _ => {}
     }
     Problems::gather(files)
+}
+
+/// Refuses items that would be written to one file, and names both.
+pub fn check_distinct<'a>(
+    files: impl IntoIterator<Item = (&'a str, &'a Item)>,
+) -> Result<(), Problems> {
+    let mut first_of = BTreeMap::new();
+    let clashes = files.into_iter().filter_map(|(name, item)| {
+        let first = first_of.insert(name, item)?;
+        let line = first
+            .places
+            .head
+            .as_ref()
+            .map(|head| first.source.line_column(head.start).line);
+        let place = line.map(|line| format!(":{line}")).unwrap_or_default();
+        let message = format!(
+            "this {} and the {} in {}{place} would both be written to {name}",
+            item.noun(),
+            first.noun(),
+            first.source.name
+        );
+        Some(
+            item.error(None, message)
+                .help("rename one, or give only one of them"),
+        )
+    });
+    clashes.collect::<Problems>().or(())
 }
 
 fn to_manifest(item: &Item) -> Result<Converted, Problems> {
@@ -159,8 +192,12 @@ fn to_hcl(item: &Item, options: &ConvertOptions) -> Result<Converted, Problems> 
     let existing = options
         .directory
         .map(|directory| directory.join(&file_name));
-    if let Some(path) = existing.filter(|path| path.exists()) {
-        sidecar = regenerated(item, sidecar, read_previous(&path)?);
+    let previous = existing.filter(|path| path.exists());
+    let previous = previous
+        .map(|path| read_previous(&path, &doc.name))
+        .transpose()?;
+    if let Some(previous) = &previous {
+        sidecar = regenerated(item, sidecar, previous.clone());
     }
     options.addresses.bind(&doc, &mut sidecar);
 
@@ -168,6 +205,11 @@ fn to_hcl(item: &Item, options: &ConvertOptions) -> Result<Converted, Problems> 
     let mut file = from_written(written, file_name, item)?;
     file.notes
         .extend(item.loss_note("HCL", &item.lost_in(Target::Hcl)));
+    if let Some(previous) = &previous {
+        let dropped = dropped(previous, &sidecar, &file.text);
+        file.notes
+            .extend(dropped.into_iter().map(|what| item.note(what)));
+    }
     let keys = doc.content.behavioural_references().into_keys();
     let unbound = keys
         .filter(|key| !sidecar.refs.contains_key(&key.to_string()))
@@ -180,7 +222,27 @@ fn to_hcl(item: &Item, options: &ConvertOptions) -> Result<Converted, Problems> 
     Ok(file)
 }
 
-fn read_previous(path: &Path) -> Result<Sidecar, Problems> {
+/// What the file that is rewritten had, and the new `text` has not.
+fn dropped(previous: &Sidecar, now: &Sidecar, text: &str) -> Vec<String> {
+    let tags = previous
+        .tags
+        .keys()
+        .filter(|key| !now.tags.contains_key(*key));
+    let tags = tags.map(|key| {
+        format!("the file's tag {key:?} is dropped, since the input has tags of its own")
+    });
+    let comments = previous
+        .keep
+        .actions
+        .values()
+        .flatten()
+        .chain(&previous.keep.resource);
+    let comments = comments.filter(|line| !text.contains(*line));
+    tags.chain(comments.map(|line| format!("the file's comment `{line}` is dropped")))
+        .collect()
+}
+
+fn read_previous(path: &Path, name: &str) -> Result<Sidecar, Problems> {
     let source = Source::read(path)?;
     let (flow, problems) = connectflow_hcl::read_flow(&source.text);
     let errors = problems.into_iter().filter(|problem| problem.is_error());
@@ -190,8 +252,21 @@ fn read_previous(path: &Path) -> Result<Sidecar, Problems> {
             .at(&source, problem.span)
             .help("this file would be rewritten and what it carries lost; fix it, or remove it")
     });
-    flow.map(|flow| flow.sidecar)
-        .ok_or_else(|| errors.collect())
+    match flow {
+        Some(flow) if flow.doc.name == name => Ok(flow.sidecar),
+        Some(flow) => {
+            let message = format!(
+                "this file holds {}, and {name} would overwrite it",
+                flow.doc.name
+            );
+            Err(Diagnostic::error(message)
+                .code("would-overwrite")
+                .in_file(&source)
+                .help("rename it")
+                .into())
+        }
+        None => Err(errors.collect()),
+    }
 }
 
 /// The file knows its Terraform better than an annotation that was copied from it earlier.

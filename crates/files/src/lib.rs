@@ -9,14 +9,16 @@ mod item;
 mod lint;
 mod output;
 mod read;
+mod replace;
 pub mod report;
 mod source;
 mod terraform;
 
-pub use convert::{ConvertOptions, Converted, Target, convert, refs_config_map};
+pub use convert::{ConvertOptions, Converted, Target, check_distinct, convert, refs_config_map};
 pub use diagnostic::{Details, Diagnostic, Problems, Severity, count};
 pub use item::{Format, Item};
 pub use lint::{accept_existing, check_hard_rules, lint};
 pub use output::Output;
 pub use read::{Inputs, REFS_CONFIG_MAP, ReadOptions, read, read_reference_map, read_sources};
+pub use replace::check_replaceable;
 pub use source::{LineColumn, MAX_FILE_BYTES, Source};

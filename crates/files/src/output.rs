@@ -172,3 +172,40 @@ fn restore(target: &Path, old: Option<Vec<u8>>) -> io::Result<()> {
         None => fs::remove_file(target),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failed_rename_puts_back_the_files_before_it() {
+        let directory = tempfile::tempdir().unwrap();
+        let path = |name: &str| directory.path().join(name);
+        fs::write(path("replaced"), "old").unwrap();
+        let mut output = Output::default();
+        for name in ["replaced", "created", "blocked", "later"] {
+            output.add(path(name), "new");
+        }
+        let staged: Vec<_> = output
+            .files
+            .iter()
+            .map(|file| file.stage().unwrap().unwrap())
+            .collect();
+        // No file can be renamed onto a directory.
+        fs::create_dir(path("blocked")).unwrap();
+
+        let problems = publish(staged.into_iter()).unwrap_err().to_string();
+
+        assert!(
+            problems.contains("cannot write") && problems.contains("blocked"),
+            "{problems}"
+        );
+        assert_eq!(fs::read_to_string(path("replaced")).unwrap(), "old");
+        let mut left: Vec<_> = fs::read_dir(directory.path())
+            .unwrap()
+            .map(|entry| entry.unwrap().file_name())
+            .collect();
+        left.sort();
+        assert_eq!(left, ["blocked", "replaced"]);
+    }
+}

@@ -12,7 +12,7 @@ use connectflow_hcl::Provider;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use crate::input::{Input, address_map, providers, write_files};
+use crate::input::{Input, address_map, check_replacements, providers, write_files};
 use crate::{Outcome, print};
 
 #[derive(clap::Args)]
@@ -43,6 +43,10 @@ pub struct Args {
     /// Name the actions of console exports by what they do, in place of UUIDs
     #[arg(long)]
     readable_ids: bool,
+
+    /// Overwrite files in --out that hold something else, too
+    #[arg(long, requires = "out")]
+    force: bool,
 }
 
 pub fn targets() -> impl TypedValueParser<Value = Target> {
@@ -110,11 +114,15 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
                 item.format == Format::Hcl && item.source.name.ends_with(".flow.tf")
             };
             let protected = inputs.items.iter().filter(|item| !is_regenerated(item));
-            write_files(
-                directory,
-                files.into_iter().map(|file| (file.file_name, file.text)),
-                protected,
-            )?;
+            let protected = protected.filter_map(|item| item.source.path.as_ref());
+            let files = files
+                .into_iter()
+                .map(|file| (file.file_name, file.text))
+                .collect_vec();
+            if !args.force {
+                check_replacements(directory, &files)?;
+            }
+            write_files(directory, files, protected.chain(&inputs.loaded))?;
         }
         None => print::stdout(&files.iter().map(|file| &file.text).join(match args.to {
             Target::Manifest => "---\n",

@@ -31,7 +31,11 @@ enum Format {
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let inputs = args.input.read_leniently(&args.input.options());
-    let all_read = inputs.unreadable.is_empty();
+    // A manifest that the API server would refuse is a finding, however much of it could be read.
+    let all_read = inputs
+        .unreadable
+        .iter()
+        .all(|problem| problem.code.as_deref() == Some("invalid-manifest"));
     let findings = connectflow_files::lint(&inputs.items);
     let mut all = [inputs.unreadable, inputs.invalid, inputs.warnings, findings].concat();
     all.sort_by(|a, b| {

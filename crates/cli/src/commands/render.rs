@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use connectflow_crds::RefBinding;
-use connectflow_files::{Format, Item, Problems, read_reference_map};
+use connectflow_files::{Format, Item, Problems, check_distinct, read_reference_map};
 use connectflow_flowdoc::{FlowDoc, RefKey, RenderError, materialize, render};
 use connectflow_hcl::AddressMap;
 use rayon::prelude::*;
 
-use crate::input::{Input, write_files};
+use crate::input::{Input, check_replacements, write_files};
 use crate::{Outcome, print};
 
 #[derive(clap::Args)]
@@ -24,6 +24,10 @@ pub struct Args {
     /// Write NAME.json for each flow here, and not to stdout
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+
+    /// Overwrite files in --out that hold something else, too
+    #[arg(long, requires = "out")]
+    force: bool,
 }
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
@@ -32,7 +36,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         .as_deref()
         .map(read_reference_map)
         .transpose();
-    let resources = resources.map_err(Problems::from)?.unwrap_or_default();
+    let resources = resources?.unwrap_or_default();
     let inputs = args.input.read()?;
     let refs = inputs.refs()?;
     let files = inputs.items.par_iter().filter_map(|item| {
@@ -42,7 +46,18 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     });
     let files = Problems::gather(files.collect::<Vec<_>>())?;
     match &args.out {
-        Some(directory) => write_files(directory, files, &inputs.items)?,
+        Some(directory) => {
+            let documents = inputs.items.iter().filter(|item| item.doc.is_some());
+            check_distinct(files.iter().map(|(name, _)| name.as_str()).zip(documents))?;
+            if !args.force {
+                check_replacements(directory, &files)?;
+            }
+            let protected = inputs
+                .items
+                .iter()
+                .filter_map(|item| item.source.path.as_ref());
+            write_files(directory, files, protected.chain(&inputs.loaded))?;
+        }
         None => print::stdout(&files.into_iter().map(|(_, text)| text).collect::<String>())?,
     }
     crate::abandon(inputs);

@@ -1,6 +1,7 @@
 //! The binary, run as users run it.
 #![allow(clippy::unwrap_used)]
 
+mod careful;
 mod emit;
 mod graph;
 mod offline;

@@ -1,5 +1,6 @@
 //! YAML and JSON files: what each of their documents is.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use connectflow_crds::{GROUP, Manifest, Path, SpecError, yaml};
@@ -26,6 +27,23 @@ pub fn syntax(source: &Arc<Source>, offset: usize, message: String) -> Diagnosti
     Diagnostic::error(message)
         .code("syntax")
         .at(source, offset..offset)
+}
+
+/// The parser blames a tab on the value that it was reading, a line or more above.
+fn yaml_syntax(source: &Arc<Source>, error: yaml::Error) -> Diagnostic {
+    let tab = error.message.ends_with("found a tab").then(|| {
+        let mut tabs = source.text.match_indices('\t').map(|(at, _)| at);
+        tabs.find(|at| {
+            *at >= error.span.start && source.text[..*at].trim_end_matches(' ').ends_with('\n')
+        })
+    });
+    match tab.flatten() {
+        Some(at) => syntax(source, at, "this line is indented with a tab".to_owned())
+            .help("YAML is indented with spaces"),
+        None => Diagnostic::error(error.message)
+            .code("syntax")
+            .at(source, error.span),
+    }
 }
 
 pub fn read(candidate: &Candidate) -> Inputs {
@@ -113,11 +131,7 @@ impl<'a> Reader<'a> {
                 self.document(value, Spot::Json { text, raw });
             }
         } else {
-            let mut documents = yaml::parse(whole).map_err(|error| {
-                Diagnostic::error(error.message)
-                    .code("syntax")
-                    .at(source, error.span)
-            })?;
+            let mut documents = yaml::parse(whole).map_err(|error| yaml_syntax(source, error))?;
             self.misread = documents
                 .iter_mut()
                 .flat_map(|one| one.misread_keys.drain(..))
@@ -241,10 +255,19 @@ impl<'a> Reader<'a> {
                 Some(action) => action.nearest(&Path(error.path.0[3..].to_vec())),
                 None => spot.nearest(&error.path),
             };
-            Diagnostic::error(error.to_string())
+            // A block starts on the line after its key, and an unknown field's fault is its key.
+            let message = error.to_string();
+            let is_below = |key: &Range<usize>| {
+                let between = self.source.text.get(key.end..nearest.span().start);
+                between.is_some_and(|between| between.contains('\n'))
+            };
+            let key = nearest
+                .key_span()
+                .filter(|key| message.contains("unknown field") || is_below(key));
+            Diagnostic::error(message)
                 .code("invalid-manifest")
                 .about(&name, error.action.as_deref())
-                .at(self.source, nearest.span())
+                .at(self.source, key.unwrap_or_else(|| nearest.span()))
         };
         let (manifest, mut faults) = Manifest::read(value);
         let read = manifest.and_then(|manifest| match manifest.to_flowdoc() {

@@ -40,6 +40,8 @@ pub struct Inputs {
     pub invalid: Vec<Diagnostic>,
     /// What could not be read at all.
     pub unreadable: Vec<Diagnostic>,
+    /// The real path of each template or patch that is part of something else.
+    pub loaded: HashSet<PathBuf>,
     /// Each entry of each `connectflow-refs`.
     bindings: Vec<(RefKey, String, Arc<Source>)>,
     /// Waiting to be imported together, so that their names and keys differ.
@@ -114,6 +116,7 @@ fn read_candidates(candidates: &[Candidate], options: &ReadOptions) -> Inputs {
         .map(|one| data::read(one))
         .collect();
     parts.into_iter().for_each(|part| inputs.absorb(part));
+    inputs.loaded = loaded;
     console::import_all(&mut inputs, options);
     pair_companions(&mut inputs);
 
@@ -166,7 +169,7 @@ fn pair_companions(inputs: &mut Inputs) {
 }
 
 /// A JSON object from references to text, as `--address-map` and `--resources` take.
-pub fn read_reference_map(path: &Path) -> Result<AddressMap, Diagnostic> {
+pub fn read_reference_map(path: &Path) -> Result<AddressMap, Problems> {
     let source = Source::read(path)?;
     let values = json::parse(&source.text)
         .map_err(|error| data::syntax(&source, error.offset, error.message))?;
@@ -174,9 +177,32 @@ pub fn read_reference_map(path: &Path) -> Result<AddressMap, Diagnostic> {
         Ok([(value, _)]) => serde_json::from_value::<BTreeMap<String, String>>(value).ok(),
         Err(_) => None,
     };
-    map.map(AddressMap::from_iter).ok_or_else(|| {
+    let map = map.ok_or_else(|| {
         Diagnostic::error("expected one JSON object whose values are strings")
             .in_file(&source)
             .help(r#"for example {"queue:sales": "..."}"#)
-    })
+    })?;
+    let at_entry = |name: &str, message: String| {
+        let quoted = format!("{name:?}");
+        match source.text.find(&quoted) {
+            Some(start) => Diagnostic::error(message).at(&source, start..start + quoted.len()),
+            None => Diagnostic::error(message).in_file(&source),
+        }
+    };
+    let mut problems = Problems::default();
+    for (name, value) in &map {
+        if value.trim().is_empty() {
+            problems.push(at_entry(name, format!("the value of {name:?} is empty")));
+        }
+        // Each spelling is compared with those that it would win over.
+        let key = RefKey::from_token(name).or_else(|| name.parse().ok());
+        let spellings = key.iter().flat_map(RefKey::spellings);
+        for other in spellings.skip_while(|spelling| spelling != name) {
+            if map.get(&other).is_some_and(|other| other != value) {
+                let message = format!("{name:?} and {other:?} are one reference, with two values");
+                problems.push(at_entry(&other, message).help("keep one of them"));
+            }
+        }
+    }
+    problems.or(AddressMap::from_iter(map))
 }

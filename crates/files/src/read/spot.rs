@@ -70,6 +70,19 @@ impl<'a> Spot<'a> {
         }
     }
 
+    /// The key under which this stands, where that is known.
+    pub fn key_span(self) -> Option<Range<usize>> {
+        match self {
+            Self::Yaml(node) => node.key_span.clone(),
+            Self::Json { text, raw } => {
+                let start = raw.as_ptr().addr() - text.json.as_ptr().addr();
+                let key = text.json[..start].trim_end().strip_suffix(':')?.trim_end();
+                let open = key.strip_suffix('"')?.rfind('"')?;
+                Some(text.file_offset(open)..text.file_offset(key.len()))
+            }
+        }
+    }
+
     pub fn key(self, key: &str) -> Option<Self> {
         match self {
             Self::Yaml(node) => node.child(&Segment::Key(key.to_owned())).map(Self::Yaml),
