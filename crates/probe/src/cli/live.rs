@@ -110,6 +110,13 @@ fn why_not_overwrite(directory: &Path, force: bool) -> Option<String> {
 
 /// An error that ends the run is returned. Those that it goes on after are added to `errors`.
 pub async fn record(args: RecordArgs, errors: &mut Vec<Error>) -> Result<()> {
+    let nearest = args.out.ancestors().find(|path| path.exists());
+    if let Some(file) = nearest.filter(|path| !path.is_dir()) {
+        return Err(Error::BadInput(format!(
+            "--out needs a directory, and {} is a file",
+            file.display()
+        )));
+    }
     let whole = args.server.catalog()?;
     let names = if args.resource.is_empty() {
         whole.0.keys().cloned().collect()

@@ -1,7 +1,7 @@
 //! `replay`, `report` and `verify`: the verbs that need only recordings.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use connectflow_emulator::{Quirk, Quirks};
@@ -11,10 +11,12 @@ use crate::facts::Facts;
 use crate::recording::{self, Recording};
 use crate::{Error, Result};
 
+const DEFAULT_DIRECTORY: &str = "conformance/recordings";
+
 #[derive(Args)]
 pub struct Recordings {
     /// A recording, or a directory with recordings at any depth
-    #[arg(default_value = "conformance/recordings")]
+    #[arg(default_value = DEFAULT_DIRECTORY)]
     directory: PathBuf,
 }
 
@@ -30,6 +32,16 @@ pub struct VerifyArgs {
 impl Recordings {
     /// The recordings that replay. Facts that do not are never shown or used.
     async fn replayed(&self, errors: &mut Vec<Error>) -> Result<Vec<(PathBuf, Recording, Facts)>> {
+        if let Err(cause) = self.directory.metadata() {
+            let hint = match self.directory == Path::new(DEFAULT_DIRECTORY) {
+                true => "; run this in the repository's root, or name a directory of recordings",
+                false => "",
+            };
+            let path = self.directory.display();
+            return Err(Error::BadInput(format!(
+                "cannot read {path}: {cause}{hint}"
+            )));
+        }
         let mut replayed = Vec::new();
         for directory in recording::find(&self.directory)? {
             match recording::replay(&directory).await {

@@ -123,3 +123,30 @@ async fn nothing_to_replay_is_not_a_pass() {
             .contains("holds no recording")
     );
 }
+
+#[tokio::test]
+async fn a_path_that_cannot_serve_is_refused_with_its_cause() {
+    let directory = TempDir::new().unwrap();
+    let here = directory.path();
+    let output = offline(2, here, &["report", "nope"]).await;
+    assert!(
+        output.contains("cannot read nope: No such file"),
+        "{output}"
+    );
+    let output = offline(2, here, &[]).await;
+    assert!(output.contains("in the repository's root"), "{output}");
+
+    fs::write(here.join("taken"), "mine").unwrap();
+    let instance =
+        "arn:aws:connect:eu-west-2:111122223333:instance/11111111-1111-1111-1111-111111111111";
+    let output = offline(
+        2,
+        here,
+        &["record", "--instance", instance, "--out", "taken"],
+    )
+    .await;
+    assert!(
+        output.contains("taken is a file") && !output.contains("probing"),
+        "{output}"
+    );
+}
