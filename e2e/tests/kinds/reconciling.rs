@@ -272,3 +272,26 @@ fn a_missing_reference_names_its_field_and_an_id_is_refused() {
     ));
     env.wait_ready("Queue", "sales");
 }
+
+#[test]
+fn a_description_is_cleared_where_the_api_allows_it_and_rejected_where_not() {
+    let env = Env::start();
+    env.apply(&(hours("open") + &queue("sales", json!({}))));
+    for description in [json!("Text"), Value::Null] {
+        for (kind, name) in [(HOURS, "open"), ("Queue", "sales")] {
+            env.wait_ready(kind, name);
+            env.patch(kind, name, json!({"spec": {"description": description}}));
+        }
+    }
+    env.wait_ready(HOURS, "open");
+    assert_eq!(
+        env.instance
+            .resource(Kind::Hours, "open")
+            .unwrap()
+            .description,
+        None
+    );
+    assert!(
+        message(&env.wait_reason("Queue", "sales", "Rejected")).contains("clear the description")
+    );
+}
