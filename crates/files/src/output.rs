@@ -5,10 +5,15 @@ use std::fs::{self, Permissions};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+use rayon::ThreadPoolBuilder;
+use rayon::iter::Either;
 use rayon::prelude::*;
 use tempfile::TempPath;
 
 use crate::{Diagnostic, Problems};
+
+const FILES_PER_THREAD: usize = 8;
+const MAX_THREADS: usize = 16;
 
 /// Files to write. Nothing touches the disk before [`Output::commit`].
 #[derive(Default)]
@@ -55,11 +60,18 @@ impl Output {
         self.refuse_repeated_paths()?;
         let mut created = Vec::new();
         let result = self.create_directories(&mut created).and_then(|()| {
-            let staged: Vec<_> = match self.files.as_slice() {
-                [one] => vec![one.stage()],
-                many => many.par_iter().map(Planned::stage).collect(),
-            };
-            publish(Problems::gather(staged)?.into_iter().flatten())
+            // Replacing a file is mostly waiting for the disk, which serves many waits at once.
+            let threads = self
+                .files
+                .len()
+                .div_ceil(FILES_PER_THREAD)
+                .clamp(1, MAX_THREADS);
+            let pool = ThreadPoolBuilder::new().num_threads(threads).build();
+            let pool = pool.map_err(|error| Diagnostic::error(error.to_string()).code("io"))?;
+            pool.install(|| {
+                let staged: Vec<_> = self.files.par_iter().map(Planned::stage).collect();
+                publish(Problems::gather(staged)?.into_iter().flatten().collect())
+            })
         });
         if result.is_err() {
             for directory in created.iter().rev() {
@@ -148,22 +160,22 @@ fn write_beside(target: &Path, bytes: &[u8]) -> io::Result<TempPath> {
     Ok(file.into_temp_path())
 }
 
-fn publish<'a>(staged: impl Iterator<Item = Staged<'a>>) -> Result<Vec<PathBuf>, Problems> {
-    let mut done: Vec<(&Planned, PathBuf, Option<Vec<u8>>)> = Vec::new();
-    for file in staged {
-        if let Err(failure) = file.new.persist(&file.target) {
-            let mut problems = Problems::from(file.planned.problem(&failure.error));
-            for (planned, target, old) in done {
-                let undone = restore(&target, old).map_err(|error| {
-                    planned.problem(&format!("its earlier state was not restored: {error}"))
-                });
-                problems.keep(undone);
-            }
-            return Err(problems);
-        }
-        done.push((file.planned, file.target, file.old));
+fn publish(staged: Vec<Staged>) -> Result<Vec<PathBuf>, Problems> {
+    let (done, failures): (Vec<_>, Vec<_>) =
+        staged
+            .into_par_iter()
+            .partition_map(|file| match file.new.persist(&file.target) {
+                Ok(()) => Either::Left((file.planned, file.target, file.old)),
+                Err(failure) => Either::Right(file.planned.problem(&failure.error)),
+            });
+    if failures.is_empty() {
+        return Ok(done.iter().map(|(file, ..)| file.path.clone()).collect());
     }
-    Ok(done.iter().map(|(file, ..)| file.path.clone()).collect())
+    let not_undone = done.into_iter().filter_map(|(planned, target, old)| {
+        let error = restore(&target, old).err()?;
+        Some(planned.problem(&format!("its earlier state was not restored: {error}")))
+    });
+    Err(failures.into_iter().chain(not_undone).collect())
 }
 
 fn restore(target: &Path, old: Option<Vec<u8>>) -> io::Result<()> {
@@ -178,7 +190,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_failed_rename_puts_back_the_files_before_it() {
+    fn a_failed_rename_puts_back_the_other_files() {
         let directory = tempfile::tempdir().unwrap();
         let path = |name: &str| directory.path().join(name);
         fs::write(path("replaced"), "old").unwrap();
@@ -194,7 +206,7 @@ mod tests {
         // No file can be renamed onto a directory.
         fs::create_dir(path("blocked")).unwrap();
 
-        let problems = publish(staged.into_iter()).unwrap_err().to_string();
+        let problems = publish(staged).unwrap_err().to_string();
 
         assert!(
             problems.contains("cannot write") && problems.contains("blocked"),
