@@ -6,6 +6,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use connectflow_connect::InstanceArn;
+use connectflow_controller::QuotaOptions;
 use connectflow_files::{
     Diagnostic, Format, Item, Problems, Severity, Source, accept_existing, check_hard_rules,
 };
@@ -65,6 +66,9 @@ pub struct Args {
     /// Replace files that emit did not write, too
     #[arg(long)]
     force: bool,
+
+    #[command(flatten)]
+    quota: QuotaOptions,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -105,7 +109,8 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     if args.target == Target::Flowascode {
         remarks.par_extend(inputs.items.par_iter_mut().filter_map(accept_existing));
     }
-    let set = set::build(&inputs, args.instance.as_ref(), args.import, &mut remarks)?;
+    let instance = args.instance.as_ref().map(|arn| (arn, args.quota.into()));
+    let set = set::build(&inputs, instance, args.import, &mut remarks)?;
     let emitted = emit(&set, &options).map_err(|refusal| {
         refusal
             .0

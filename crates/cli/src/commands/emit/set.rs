@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use connectflow_connect::InstanceArn;
+use connectflow_connect::{InstanceArn, Quota};
 use connectflow_crds::Manifest;
 use connectflow_engine::{Preview, Reason, is_made_up};
 use connectflow_files::{Diagnostic, Format, Inputs, Item, Problems, Target};
@@ -52,7 +52,7 @@ impl Known {
 
 pub fn build(
     inputs: &Inputs,
-    instance: Option<&InstanceArn>,
+    instance: Option<(&InstanceArn, Quota)>,
     import: bool,
     remarks: &mut Vec<Diagnostic>,
 ) -> anyhow::Result<Set> {
@@ -65,9 +65,8 @@ pub fn build(
     // As in the controller, the ConfigMap comes before the object's own bindings.
     let in_config_map = |key: RefKey| Some((key.clone(), Binding::Value(refs.get(&key)?.clone())));
     let known = match instance {
-        Some(instance) => {
-            let previews =
-                crate::live::preview(inputs, instance, connectflow_connect::Quota::default())?;
+        Some((instance, quota)) => {
+            let previews = crate::live::preview(inputs, instance, quota)?;
             Problems::gather(
                 items
                     .iter()
