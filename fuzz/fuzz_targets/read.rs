@@ -11,6 +11,7 @@ fn read(name: &str, bytes: &[u8]) -> Inputs {
     let options = ReadOptions {
         flow_type: Some(ConnectType::ContactFlow),
         readable_ids: bytes.len().is_multiple_of(2),
+        adopting: bytes.len().is_multiple_of(3),
     };
     read_sources(&[Source::decode(name, None, bytes)], &options)
 }

@@ -69,6 +69,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     };
     let mut inputs = args.input.read_with(&ReadOptions {
         readable_ids: args.readable_ids,
+        adopting: args.adopt,
         ..args.input.options()
     })?;
     check_hard_rules(&inputs.items)?;

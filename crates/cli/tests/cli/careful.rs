@@ -189,3 +189,10 @@ fn a_slip_in_a_manifest_is_shown_on_its_line() {
             .expect(code, &[place]);
     }
 }
+
+#[test]
+fn an_export_without_a_name_adopts_by_the_name_of_its_file() {
+    Project::with(&[("MainLine.json", &CONTENT.replace("${greeting}", "hi"))])
+        .run("convert MainLine.json --to manifest --type CONTACT_FLOW --adopt")
+        .expect(0, &["displayName: MainLine\n", "does not say its name"]);
+}

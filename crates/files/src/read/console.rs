@@ -153,6 +153,11 @@ pub fn import_all(inputs: &mut Inputs, options: &ReadOptions) {
     for export in exports {
         match importer.import(&export.content, &export.options(options)) {
             Ok(mut imported) => {
+                if options.adopting {
+                    inputs
+                        .warnings
+                        .extend(export.name_after_file(&mut imported));
+                }
                 let own = imported.doc.connect_type;
                 if meant.is_some_and(|meant| meant != own) {
                     let message =
@@ -230,6 +235,21 @@ impl Export {
                 problem.code("invalid-flow").at(&self.source, span)
             }
         }
+    }
+
+    /// The console names the file after the flow.
+    fn name_after_file(&self, imported: &mut Imported) -> Option<Diagnostic> {
+        let said = self.content["Metadata"]["name"].as_str();
+        let is_named =
+            self.text("Name").is_some() || said.is_some_and(|name| !name.trim().is_empty());
+        let stem = self.file_stem().filter(|_| !is_named)?;
+        let message =
+            format!("this export does not say its name, so it adopts the flow called {stem:?}");
+        imported.doc.display_name = Some(stem).filter(|stem| *stem != imported.doc.name);
+        let warning = Diagnostic::warning(message)
+            .code("assumed-name")
+            .in_file(&self.source);
+        Some(warning.help("if Connect has it under another name, set `displayName`"))
     }
 
     /// A second export of one name is told apart by its file, and keeps its name in Connect.

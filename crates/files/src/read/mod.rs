@@ -28,6 +28,8 @@ pub struct ReadOptions {
     pub flow_type: Option<ConnectType>,
     /// Renames the actions of console exports whose ids are UUIDs.
     pub readable_ids: bool,
+    /// A console export that does not say its name in Connect takes its file's, to be found by.
+    pub adopting: bool,
 }
 
 /// All that could be read, and all that could not.
