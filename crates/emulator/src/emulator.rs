@@ -140,18 +140,27 @@ impl Emulator {
             _ => (Duration::ZERO, Duration::ZERO),
         };
         wait(arrived, delay.saturating_add(latency / 2)).await;
-        let outcome = match effect {
-            Some(Effect::Unreachable) => None,
-            _ => Some(refusal.map_or_else(|| self.execute(&request, &mut call), Err)),
-        };
         call.lost = matches!(effect, Some(Effect::LostReply | Effect::Unreachable));
-        let answered = !call.lost;
-        self.record(call, outcome.as_ref());
+        let outcome = {
+            // Held throughout, so that whoever sees a call's effect finds the call in the log.
+            let mut log = self.0.calls.lock();
+            let outcome = match effect {
+                Some(Effect::Unreachable) => None,
+                _ => Some(refusal.map_or_else(|| self.execute(&request, &mut call), Err)),
+            };
+            self.record(&mut log, &mut call, outcome.as_ref());
+            outcome
+        };
+        self.0
+            .hooks
+            .lock()
+            .iter_mut()
+            .for_each(|hook| hook(self, &call));
         wait(arrived, delay.max(slowness).saturating_add(latency)).await;
 
         match effect {
             Some(Effect::InternalAfterDone) => Some(respond(Err(internal_error()))),
-            _ => outcome.filter(|_| answered).map(respond),
+            _ => outcome.filter(|_| !call.lost).map(respond),
         }
     }
 
@@ -197,7 +206,7 @@ impl Emulator {
         Ok(reply)
     }
 
-    fn record(&self, mut call: Call, outcome: Option<&Result<Value>>) {
+    fn record(&self, log: &mut VecDeque<Call>, call: &mut Call, outcome: Option<&Result<Value>>) {
         call.at = self.account().env.elapsed();
         call.error = outcome.and_then(|outcome| Some(outcome.as_ref().err()?.code));
         if outcome.is_some() {
@@ -206,18 +215,10 @@ impl Emulator {
                 .map_or(StatusCode::OK, ErrorCode::status)
                 .as_u16();
         }
-        {
-            let mut calls = self.0.calls.lock();
-            if calls.len() == CALLS_KEPT {
-                calls.pop_front();
-            }
-            calls.push_back(call.clone());
+        if log.len() == CALLS_KEPT {
+            log.pop_front();
         }
-        self.0
-            .hooks
-            .lock()
-            .iter_mut()
-            .for_each(|hook| hook(self, &call));
+        log.push_back(call.clone());
     }
 }
 

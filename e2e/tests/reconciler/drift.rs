@@ -16,6 +16,17 @@ fn start(env: Env, manifest: &str) -> Env {
     env
 }
 
+/// An edit made before the last correction has been read back would look like Connect's own doing.
+fn wait_corrections(env: &Env, count: usize) {
+    let corrections = || {
+        env.events("main")
+            .iter()
+            .filter(|event| event["reason"] == "DriftCorrected")
+            .count()
+    };
+    eventually("the correction", || (corrections() >= count).then_some(()));
+}
+
 fn kept(env: &Env) -> Vec<String> {
     revisions(env, "main")
         .iter()
@@ -90,11 +101,10 @@ fn drift_covers_name_description_state_tags_and_deletion() {
         &|| console.tag(id, "team", "other"),
         &|| console.untag(id, CLAIM),
     ];
-    for edit in edits {
+    for (done, edit) in edits.into_iter().enumerate() {
         edit().unwrap();
-        eventually("the correction", || {
-            console.flow(id).filter(|flow| *flow == original)
-        });
+        wait_corrections(&env, done + 1);
+        assert_eq!(console.flow(id).unwrap(), original);
         assert_eq!(take_writes(&env).len(), 1);
     }
     console.delete(id).unwrap();
@@ -211,15 +221,11 @@ fn ten_revisions_are_kept() {
         Env::builder().args(["--drift-interval=50ms"]).start(),
         &flow("main", "Hello"),
     );
-    for n in (1..=12).chain([5]) {
+    for (done, n) in (1..=12).chain([5]).enumerate() {
         env.instance
             .edit("main", "Hello", &format!("Edit {n}."))
             .unwrap();
-        wait_live(&env, "main", "Hello");
-        env.wait_for(FLOW, "main", "the drift to end", |object| {
-            object["status"]["drift"].is_null()
-        });
-        sweeps(&env, 1);
+        wait_corrections(&env, done + 1);
     }
     let numbers: Vec<_> = kept(&env)
         .iter()
