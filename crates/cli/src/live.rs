@@ -1,10 +1,12 @@
 //! What commands ask of a Connect instance.
 
+pub mod given;
 pub mod names;
 
 use connectflow_connect::{Connect, InstanceArn, Quota, load_config};
+use connectflow_crds::AdoptionPolicy;
 use connectflow_engine::Preview;
-use connectflow_files::Inputs;
+use connectflow_files::{Format, Inputs};
 use indicatif::{ProgressBar, ProgressStyle};
 
 /// Runs `task` with a client for the instance.
@@ -41,11 +43,25 @@ pub fn preview(
     })
 }
 
+pub fn rename_hint(preview: &Preview) -> Option<String> {
+    let name = preview.renamed_to.as_ref()?;
+    Some(format!(
+        "it seems to have been renamed {name:?} in Connect; to keep that name, set displayName to it"
+    ))
+}
+
 pub async fn preview_on(connect: &Connect, inputs: &Inputs) -> anyhow::Result<Vec<Preview>> {
     let manifests: Vec<_> = inputs
         .items
         .iter()
-        .map(|item| item.manifest.to_value())
+        .map(|item| {
+            let mut manifest = item.manifest.clone();
+            // Other formats hold no policy, and stand for whatever has their name.
+            if item.format != Format::Manifest {
+                manifest.policies_mut().adoption_policy = AdoptionPolicy::Always;
+            }
+            manifest.to_value()
+        })
         .collect();
     let refs = inputs.refs()?.into_iter();
     let refs = refs

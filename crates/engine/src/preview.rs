@@ -1,8 +1,14 @@
 //! What the controller would do, without a cluster and without writing. It asks the same `decide`.
 
-use std::{collections::BTreeMap, sync::Arc, time::Duration};
+use std::{
+    collections::{BTreeMap, HashMap, HashSet, hash_map},
+    sync::Arc,
+    time::Duration,
+};
 
-use connectflow_connect::{Change, Connect, Content, Entry, Resource, Result, Version, tag};
+use connectflow_connect::{
+    Change, Collection, Connect, Content, Entry, Resource, Result, Version, tag,
+};
 use connectflow_crds::Status;
 use connectflow_flowdoc::RefKey;
 use futures::{StreamExt, stream};
@@ -10,7 +16,7 @@ use serde_json::Value;
 use tokio::time::Instant;
 
 use crate::{
-    Engine, Kind, Object, ObjectId, Reason, Settings, Verdict, World,
+    Engine, Kind, Object, ObjectId, Reason, Settings, Verdict, World, behaviour,
     decide::{Effect, Notes, Step},
     listings::Listed,
     observe::Observation,
@@ -31,6 +37,8 @@ pub struct Preview {
     pub id: ObjectId,
     /// The resource with the object's name; its owner is in its tags. A version has none.
     pub live: Option<Resource>,
+    /// Without `live`: the name of a resource that no other object has, and that seems to be this one.
+    pub renamed_to: Option<String>,
     /// The existing version that a version object stands for.
     pub version: Option<i64>,
     /// What would be sent, unless a reference is unbound or the spec is invalid.
@@ -115,7 +123,58 @@ pub async fn preview(
             preview.unwrap_or_else(|error| Preview::of(object, None, Verdict::of_failure(&error))),
         );
     }
-    Ok(previews.into_values().collect())
+    let mut previews: Vec<_> = previews.into_values().collect();
+    find_renamed(connect, &objects, &mut previews).await;
+    Ok(previews)
+}
+
+/// By the owner's tag, or else by equal content. It is only a hint, so Search will do, and may fail.
+async fn find_renamed(connect: &Connect, objects: &[Object], previews: &mut [Preview]) {
+    let named = previews.iter().filter_map(|one| one.live.as_ref());
+    let named: HashSet<String> = named.map(|live| live.arn.clone()).collect();
+    let missing = (objects.iter().zip(previews))
+        .filter(|(_, one)| one.live.is_none() && !one.steps.is_empty())
+        .filter_map(|(object, one)| Some((object.collection(None)?, object, one)));
+    let mut searched = HashMap::new();
+    for (collection, object, preview) in missing {
+        if let hash_map::Entry::Vacant(slot) = searched.entry(object.id.kind) {
+            let mut found = search_all(connect, &collection).await.unwrap_or_default();
+            found.retain(|one| !named.contains(&one.arn));
+            let hashed = found
+                .into_iter()
+                .map(|one| (one.content().map(behaviour), one));
+            slot.insert(hashed.collect::<Vec<_>>());
+        }
+        let others = || searched.get(&object.id.kind).into_iter().flatten();
+        let (suffix, wanted) = (
+            format!("/{}", object.id.name),
+            preview.wanted.as_ref().map(behaviour),
+        );
+        let owned = others().find(|(_, one)| {
+            one.tag(tag::OWNER)
+                .is_some_and(|owner| owner.ends_with(&suffix))
+        });
+        let equal = || {
+            others().find(|(content, one)| {
+                one.tag(tag::OWNER).is_none() && content.is_some() && *content == wanted
+            })
+        };
+        let is_document = matches!(object.id.kind, Kind::Flow | Kind::Module);
+        let found = owned.or_else(|| is_document.then(equal).flatten());
+        preview.renamed_to = found.map(|(_, one)| one.name.clone());
+    }
+}
+
+async fn search_all(connect: &Connect, collection: &Collection) -> Result<Vec<Resource>> {
+    let (mut found, mut token) = (Vec::new(), None);
+    loop {
+        let page = connect.search(collection, token).await?;
+        found.extend(page.resources);
+        token = page.next;
+        if token.is_none() {
+            return Ok(found);
+        }
+    }
 }
 
 /// Whether `arn` stands in for a resource that the preview would create.
@@ -141,6 +200,7 @@ impl Preview {
         Self {
             id: object.id.clone(),
             live,
+            renamed_to: None,
             version: None,
             wanted: None,
             refs: BTreeMap::new(),

@@ -71,7 +71,7 @@ impl Verdict {
     pub(crate) fn of_failure(error: &Error) -> Self {
         match error.class {
             Class::Denied => Reason::AccessDenied.because(format!(
-                "{error}. Check the controller's credentials, and allow them connect:{}.",
+                "{error}. Check the AWS credentials, and allow them connect:{}.",
                 error.operation
             )),
             Class::QuotaFull => Reason::QuotaExceeded.because(format!(

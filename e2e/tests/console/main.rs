@@ -1,8 +1,10 @@
 //! Moving an instance into Git, and working beside the console.
 #![allow(clippy::unwrap_used, clippy::panic)]
 
+mod comments;
 mod diff;
 mod export;
+mod names;
 mod pull;
 mod real;
 

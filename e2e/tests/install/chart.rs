@@ -32,6 +32,7 @@ fn bad_values_are_refused_by_name() {
         ("instance=", "set instance to the ARN"),
         ("instance=my-instance", "/instance"),
         ("replicas=2", "'replicas' not allowed"),
+        ("driftInterval=0m0s", "/driftInterval"),
         ("quota.rate=0", "/quota/rate"),
         ("watch.allNamespaces=true,watch.namespaces={a}", "not both"),
     ] {

@@ -130,3 +130,14 @@ fn helm_waits_until_flows_are_live_and_fails_on_a_rejected_one() {
     );
     env.wait_reason("ContactFlow", "bad", "Rejected");
 }
+
+#[test]
+fn the_chart_takes_over_crds_that_kubectl_installed() {
+    let cluster = Cluster::empty();
+    let system = cluster.namespace("connectflow");
+    let crds = connectflow_e2e::repository().join("crds");
+    system.kubectl(["apply", "-k", crds.to_str().unwrap()]);
+    let install = ["install", "crds", "charts/connectflow-crds"];
+    assert!(try_run(&mut helm(&system, &install)).is_err());
+    run(helm(&system, &install).arg("--take-ownership"));
+}

@@ -91,11 +91,11 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         print::stdout(&format!(
             "export AWS_ENDPOINT_URL={}\n\
              export AWS_ACCESS_KEY_ID=emulator AWS_SECRET_ACCESS_KEY=emulator\n\
-             export AWS_REGION={} AWS_EC2_METADATA_DISABLED=true\n\
+             export AWS_REGION={region} AWS_DEFAULT_REGION={region} AWS_EC2_METADATA_DISABLED=true\n\
              export CONNECTFLOW_INSTANCE={}\n",
             server.url(),
-            emulator.config().region,
-            emulator.instance().arn()
+            emulator.instance().arn(),
+            region = emulator.config().region,
         ))?;
         tokio::signal::ctrl_c().await?;
         Ok(Outcome::Clean)

@@ -1,5 +1,6 @@
 //! `connectflow export`: an instance as a directory.
 
+mod checkout;
 mod fetch;
 mod manifests;
 mod resources;
@@ -9,12 +10,11 @@ use std::path::{Path, PathBuf};
 use connectflow_connect::InstanceArn;
 use connectflow_controller::QuotaOptions;
 use connectflow_crds::{Policies, ResourceKind};
-use connectflow_files::{
-    ConvertOptions, Diagnostic, Output, Source, Target, convert, count, refs_config_map,
-};
+use connectflow_files::{ConvertOptions, Diagnostic, Target, convert, count};
 use connectflow_hcl::Provider;
 use itertools::Itertools;
 
+use self::checkout::Checkout;
 use super::convert::targets;
 use crate::input::providers;
 use crate::{Outcome, live, print};
@@ -59,13 +59,14 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let snapshot = live::with(&args.instance, args.quota.into(), async |connect| {
         fetch::snapshot(connect, kinds).await
     })?;
-    let mut exported = manifests::export(snapshot);
+    let mut checkout = Checkout::read(&args.out);
+    let mut exported = manifests::export(snapshot, checkout.given(args.to), args.to);
 
     let options = ConvertOptions {
         provider: args.provider,
         ..ConvertOptions::default()
     };
-    let (mut files, mut nouns) = (Vec::new(), Vec::new());
+    let mut nouns = Vec::new();
     for family in &mut exported.families {
         // Only a manifest has policies, and that they are lost elsewhere is not worth a note.
         for item in family.iter_mut().filter(|_| args.to != Target::Manifest) {
@@ -73,7 +74,11 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         }
         match convert(family, args.to, &options) {
             Ok(converted) => {
-                files.extend(converted);
+                // Where versions and aliases share a file, the first of them stands for it.
+                for (file, item) in converted.into_iter().zip(family.iter()) {
+                    exported.notes.extend(file.notes);
+                    checkout.add(file.file_name, file.text, Some(item));
+                }
                 nouns.extend(family.iter().map(|item| item.noun()));
             }
             Err(problems) => {
@@ -89,23 +94,12 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
             }
         }
     }
-    files.extend((!exported.refs.is_empty()).then(|| refs_config_map(&exported.refs)));
-    exported.notes.extend(
-        files
-            .iter_mut()
-            .flat_map(|file| std::mem::take(&mut file.notes)),
-    );
+    checkout.add_refs(exported.refs);
+    for (name, manifest) in &exported.saved {
+        checkout.add(Path::new(SAVED).join(name), manifest.to_yaml(), None);
+    }
     print::diagnostics(&exported.notes);
-
-    let saved = exported
-        .saved
-        .iter()
-        .map(|(name, manifest)| (Path::new(SAVED).join(name), manifest.to_yaml()));
-    let files = files
-        .into_iter()
-        .map(|file| (file.file_name.into(), file.text))
-        .chain(saved);
-    let kept = write(&args.out, files)?;
+    let kept = checkout.write()?;
 
     let tally = nouns
         .into_iter()
@@ -139,30 +133,4 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         (true, 0) => Outcome::Clean,
         (true, _) => Outcome::Found,
     })
-}
-
-/// Writes the files that are not there yet. Returns how many are there, and differ.
-fn write(
-    directory: &Path,
-    files: impl Iterator<Item = (PathBuf, String)>,
-) -> anyhow::Result<usize> {
-    let (mut output, mut kept) = (Output::default(), Vec::new());
-    for (name, text) in files {
-        let path = directory.join(name);
-        if !path.exists() {
-            output.add_new(path, text);
-        } else if !Source::read(&path).is_ok_and(|source| source.text == text) {
-            let message = format!(
-                "{} differs from the instance, and is left as it is",
-                path.display()
-            );
-            kept.push(Diagnostic::warning(message).help(
-                "`connectflow pull` folds live edits into it; or remove it and export again",
-            ));
-        }
-    }
-    output.commit()?;
-    std::fs::create_dir_all(directory)?;
-    print::diagnostics(&kept);
-    Ok(kept.len())
 }

@@ -1,10 +1,12 @@
 //! `connectflow pull`: console edits as small changes to the files.
 
+mod comments;
 mod fields;
 mod fold;
+mod outline;
 mod rewrite;
 mod source;
-mod splice;
+pub(super) mod splice;
 
 use std::collections::BTreeMap;
 
@@ -17,8 +19,10 @@ use connectflow_flowdoc::behaviour::Behaviour;
 use connectflow_flowdoc::{FlowDoc, RefKey, RefType};
 use indexmap::IndexMap;
 
+use self::comments::Rewritten;
 use self::source::{Offer, Offers, Pulled};
 use crate::input::Input;
+use crate::live::given::Given;
 use crate::live::names::{Home, Names};
 use crate::{Outcome, live, print};
 
@@ -68,7 +72,8 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
             args.revision.as_deref(),
         ))?,
     };
-    let mut names = Names::new(inventory);
+    let mut given = Given::new(&inputs.items, inputs.refs().unwrap_or_default());
+    let mut names = Names::new(inventory, &mut given, false);
     for (item, offer) in inputs.items.iter().zip(&offers) {
         if let (Some(doc), Offer::Content(pulled)) = (&item.doc, offer)
             && let Some(resource) = &pulled.resource
@@ -97,6 +102,13 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
                 notes.push(item.note(format!("nothing to pull: {why}")));
                 Ok(None)
             }
+            Offer::Renamed(hint) => {
+                notes.push(item.warning(None, format!("nothing was pulled: {hint}")));
+                if matches!(outcome, Outcome::Clean) {
+                    outcome = Outcome::Found;
+                }
+                Ok(None)
+            }
             Offer::Failed(why) => Err(anyhow::Error::msg(why)),
             Offer::Content(pulled) => match &item.manifest {
                 Manifest::Resource(object) => {
@@ -106,7 +118,10 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
             },
         };
         match result {
-            Ok(Some(text)) => drop(texts.insert(&item.source.path, (&item.source, text))),
+            Ok(Some(Rewritten { text, warnings })) => {
+                notes.extend(warnings.into_iter().map(|text| item.warning(None, text)));
+                texts.insert(&item.source.path, (&item.source, text));
+            }
             Ok(None) => {}
             Err(error) => {
                 notes.push(item.error(
@@ -138,7 +153,7 @@ fn pull(
     pulled: &Pulled,
     names: &Names,
     notes: &mut Vec<Diagnostic>,
-) -> anyhow::Result<Option<String>> {
+) -> anyhow::Result<Option<Rewritten>> {
     let mine = item.doc.as_ref().context("it has no document")?;
     let live =
         serde_json::from_str(&pulled.content.text).context("its content in Connect is not JSON")?;
@@ -163,6 +178,16 @@ fn pull(
 
     let mut manifest = item.manifest.clone();
     take_settings(&mut manifest, &mut doc, pulled);
+    if let (Manifest::Flow(flow), Some(live)) = (&mut manifest, &pulled.resource)
+        && !flow.spec.publish
+        && live.published.is_some()
+        && live.draft.is_none()
+    {
+        flow.spec.publish = true;
+        notes.push(
+            item.note("it is published and has no draft, so the file no longer calls it one"),
+        );
+    }
     let mut manifest = rewrite::with_document(&manifest, &doc);
     for (key, binding) in new_keys {
         let (home, value) = (names.home(&key, &binding), &binding.value);
@@ -192,8 +217,7 @@ fn pull(
     if manifest == rewrite::with_document(&item.manifest, mine) {
         return Ok(None);
     }
-    let text = rewrite::rewrite(text, item, &manifest, &doc)?;
-    Ok(Some(text))
+    rewrite::rewrite(text, item, &manifest, &doc).map(Some)
 }
 
 /// What is not content.

@@ -8,8 +8,10 @@ use connectflow_files::Diagnostic;
 use connectflow_flowdoc::import::{self, Binding, Directory, Options, Origin};
 use connectflow_flowdoc::{ConnectType, RefKey, RefType, contains_arn, slug};
 use futures::future::join_all;
+use itertools::Itertools;
 use serde_json::Value;
 
+use super::given::{Given, noun_of};
 use crate::print;
 
 /// Something that the instance lists: its type, name and ARN.
@@ -17,7 +19,7 @@ pub type Listed = (RefType, String, String);
 
 pub struct Names {
     pub directory: Directory,
-    /// The keys that an object of the same set answers.
+    /// The keys that the same set answers, by an object or in its ConfigMap.
     objects: HashSet<RefKey>,
     namesakes: HashMap<(RefType, String), usize>,
     /// By type and id: the name and the ARN.
@@ -72,7 +74,8 @@ pub async fn inventory(connect: &Connect, types: BTreeSet<RefType>) -> anyhow::R
 }
 
 impl Names {
-    pub fn new(inventory: Vec<Listed>) -> Self {
+    /// With `apart`, no module is named as a flow is: some formats give both the same file name.
+    pub fn new(inventory: Vec<Listed>, given: &mut Given, apart: bool) -> Self {
         let (mut namesakes, mut by_id) = (HashMap::new(), HashMap::new());
         for (ref_type, name, arn) in &inventory {
             by_id
@@ -80,9 +83,49 @@ impl Names {
                 .or_insert_with(|| (name.clone(), arn.clone()));
             *namesakes.entry((*ref_type, name.clone())).or_default() += 1;
         }
+        let mut directory: Directory = inventory.iter().cloned().collect();
+        let keyed = inventory.iter().unique_by(|(.., arn)| arn);
+        let keyed =
+            keyed.filter_map(|(_, name, arn)| Some((directory.key(arn)?.clone(), name, arn)));
+        let by_type = keyed.sorted().into_group_map_by(|(key, ..)| key.ref_type);
+        let bound: HashMap<String, RefKey> = given
+            .refs
+            .iter()
+            .map(|(key, value)| (value.clone(), key.clone()))
+            .collect();
+        if apart {
+            given.reserve_all("module", "flow");
+        }
+        for (ref_type, entries) in by_type
+            .into_iter()
+            .sorted_by_key(|(ref_type, _)| *ref_type != RefType::Flow)
+        {
+            let noun = noun_of(ref_type);
+            if apart && ref_type == RefType::Module {
+                given.reserve_all("flow", "module");
+            }
+            for (wanted, name, arn) in entries {
+                let key = match bound.get(arn).filter(|key| key.ref_type == ref_type) {
+                    Some(key) if !given.has_object(&noun, name) => key.clone(),
+                    _ => RefKey::new(ref_type, given.name(&noun, name, &wanted.name)),
+                };
+                directory.assign(key, name, arn);
+            }
+        }
+        for (key, value) in &given.refs {
+            if directory.key(value).is_none() && !directory.reserves(key, value) {
+                directory.assign(key.clone(), value, value);
+            }
+        }
+        let is_bound = |(key, value): &(&RefKey, &String)| directory.key(value) == Some(key);
         Self {
-            directory: inventory.into_iter().collect(),
-            objects: HashSet::new(),
+            objects: given
+                .refs
+                .iter()
+                .filter(is_bound)
+                .map(|(key, _)| key.clone())
+                .collect(),
+            directory,
             namesakes,
             by_id,
         }
@@ -92,6 +135,12 @@ impl Names {
     pub fn add_object(&mut self, key: RefKey, name: &str, arn: &str) {
         self.directory.assign(key.clone(), name, arn);
         self.objects.insert(key);
+    }
+
+    /// The key of the listed resource that has this id.
+    pub fn key_of_id(&self, ref_type: RefType, id: &str) -> Option<&RefKey> {
+        let (_, arn) = self.by_id.get(&(ref_type, id.to_owned()))?;
+        self.directory.key(arn)
     }
 
     /// The key for an id in the fields of a queue or the like. One that is not listed is its own name.

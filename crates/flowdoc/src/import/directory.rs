@@ -90,7 +90,7 @@ impl Directory {
     }
 
     /// Whether the key means something else than `value`.
-    pub(super) fn reserves(&self, key: &RefKey, value: &str) -> bool {
+    pub fn reserves(&self, key: &RefKey, value: &str) -> bool {
         self.values.get(key).is_some_and(|owner| owner != value)
     }
 

@@ -56,7 +56,8 @@ pub(super) fn first_free(base: &str, limit: usize, mut take: impl FnMut(&str) ->
     name
 }
 
-pub(super) fn with_digest(slug: &str, text: &str) -> String {
+/// `slug`, told from others by a digest of `text`.
+pub fn with_digest(slug: &str, text: &str) -> String {
     let digest = hex::encode(&Sha256::digest(text)[..DIGEST_BYTES]);
     suffixed(slug, &format!("-{digest}"), MAX_NAME_CHARS)
 }

@@ -43,6 +43,7 @@ pub struct Entry {
     pub steps: Vec<String>,
     pub reason: Option<&'static str>,
     pub message: Option<String>,
+    pub hint: Option<String>,
     /// What belongs to no action.
     pub changes: Vec<Change>,
     pub actions: Vec<ActionEntry>,
@@ -108,6 +109,7 @@ impl Entry {
             steps: preview.steps.clone(),
             reason: stops.then(|| reason.as_str()),
             message: stops.then(|| preview.verdict.message.clone()),
+            hint: crate::live::rename_hint(preview),
             ..Self::new(item, &comparison)
         };
         // Adopting what is equal only sets our tags, which is no difference in the flow.

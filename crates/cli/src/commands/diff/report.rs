@@ -143,6 +143,7 @@ fn lines(entry: &Entry) -> Vec<Line> {
         .iter()
         .map(|step| (' ', format!("would {}", one_line(step))))
         .collect_vec();
+    lines.extend(entry.hint.iter().map(|hint| ('!', one_line(hint))));
     let stop = entry.reason.zip(entry.message.as_ref());
     lines.extend(stop.map(|(reason, message)| ('!', format!("{reason}: {}", one_line(message)))));
     lines.extend(entry.changes.iter().map(|change| ('~', field(change))));

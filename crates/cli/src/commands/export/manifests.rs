@@ -2,19 +2,20 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use connectflow_connect::{Content, Resource, Version, alias_version};
+use connectflow_connect::{Content, Resource, Version, alias_version, tag};
 use connectflow_crds::{
     AdoptionPolicy, ContactFlowModuleAlias, ContactFlowModuleAliasSpec, ContactFlowModuleVersion,
     ContactFlowModuleVersionSpec, DriftPolicy, Manifest, ObjectRef, Policies, State,
 };
 use connectflow_engine::behaviour;
-use connectflow_files::{Diagnostic, Format, Item, accept_existing};
+use connectflow_files::{Diagnostic, Format, Item, REFS_CONFIG_MAP, Target, accept_existing};
 use connectflow_flowdoc::import::{Importer, Options, distinct_names};
 use connectflow_flowdoc::{ConnectType, RefKey, RefType, slug};
 use itertools::Itertools;
 
 use super::fetch::{Found, Snapshot};
 use super::resources;
+use crate::live::given::{Given, alias_identity, noun_of};
 use crate::live::names::{Home, Names};
 
 /// Applying them takes over what is equal, and overwrites nothing.
@@ -42,15 +43,31 @@ struct Exporter<'a> {
     out: Exported,
 }
 
-pub fn export(snapshot: Snapshot) -> Exported {
+pub fn export(snapshot: Snapshot, mut given: Given, target: Target) -> Exported {
     let Snapshot {
         found,
         resources,
         failures,
         inventory,
     } = snapshot;
-    let mut names = Names::new(inventory);
-    let resources = resources.name(&mut names);
+    for Found {
+        ref_type, resource, ..
+    } in &found
+    {
+        let is_live = |old: &str| {
+            inventory
+                .iter()
+                .any(|(of, name, _)| of == ref_type && name == old)
+        };
+        if let Some((_, object)) = resource
+            .tag(tag::OWNER)
+            .and_then(|owner| owner.rsplit_once('/'))
+        {
+            given.follow_rename(&noun_of(*ref_type), object, &resource.name, is_live);
+        }
+    }
+    let mut names = Names::new(inventory, &mut given, target != Target::Manifest);
+    let resources = resources.name(&mut names, &mut given);
     let keyed = found
         .iter()
         .filter_map(|one| Some((names.directory.key(&one.resource.arn)?.clone(), one)));
@@ -75,11 +92,12 @@ pub fn export(snapshot: Snapshot) -> Exported {
     let wanted = keyed.iter().flat_map(|(key, one)| {
         one.aliases
             .iter()
-            .map(move |alias| format!("{} {}", key.name, alias.name))
+            .map(move |alias| alias_identity(&key.name, &alias.name))
     });
     let wanted = wanted.collect_vec();
+    let slugs = distinct_names(&wanted.iter().map(String::as_str).collect_vec());
     let mut alias_names =
-        distinct_names(&wanted.iter().map(String::as_str).collect_vec()).into_iter();
+        (wanted.iter().zip(slugs)).map(|(alias, slug)| given.name("alias", alias, &slug));
 
     let importer = Importer::new(Some(&names.directory));
     let mut exporter = Exporter {
@@ -219,6 +237,22 @@ impl Exporter<'_> {
         spec.tags
             .retain(|key, _| !connectflow_crds::schema::is_reserved_tag(key));
         for (key, binding) in imported.bindings {
+            if let Some(own) = self.names.key_of_id(key.ref_type, &binding.value) {
+                let note = Diagnostic::note(format!(
+                    "{} {name} names {own} by its bare id, so that is the key {key} in {REFS_CONFIG_MAP}",
+                    found.ref_type
+                ));
+                if !self
+                    .out
+                    .notes
+                    .iter()
+                    .any(|earlier| earlier.message == note.message)
+                {
+                    self.out.notes.push(note.help(format!(
+                        "{own} would be sent as an ARN, which is a change of content; once it is adopted, write {own} in its place"
+                    )));
+                }
+            }
             match self.names.home(&key, &binding) {
                 Home::Implied => {}
                 Home::Manifest(binding) => drop(spec.refs.insert(key, binding)),

@@ -14,6 +14,7 @@ use futures::{StreamExt, TryStreamExt, stream};
 use itertools::Itertools;
 
 use super::fetch::READS_AT_ONCE;
+use crate::live::given::Given;
 use crate::live::names::{Home, Names};
 use crate::print;
 
@@ -106,7 +107,11 @@ impl Resources {
     }
 
     /// Gives each its object's name, under which the keys of the set then find it.
-    pub fn name(&self, names: &mut Names) -> Vec<(ResourceKind, String, &Resource)> {
+    pub fn name(
+        &self,
+        names: &mut Names,
+        given: &mut Given,
+    ) -> Vec<(ResourceKind, String, &Resource)> {
         let mut named = Vec::new();
         for (kind, found) in &self.found {
             let found = found
@@ -123,7 +128,8 @@ impl Resources {
                 let key = names.directory.key(&resource.arn).cloned();
                 key.iter()
                     .for_each(|key| names.add_object(key.clone(), &resource.name, &resource.arn));
-                named.push((*kind, key.map_or(own_name, |key| key.name), resource));
+                let own_name = || given.name(kind.model().noun, &resource.name, &own_name);
+                named.push((*kind, key.map_or_else(own_name, |key| key.name), resource));
             }
         }
         named

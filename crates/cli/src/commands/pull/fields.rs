@@ -8,7 +8,7 @@ use connectflow_flowdoc::{Map, RefKey, RefType};
 use connectflow_resources::Shape;
 use serde_json::Value;
 
-use super::{rewrite, source::Pulled};
+use super::{comments::Rewritten, rewrite, source::Pulled};
 use crate::live::names::{Home, Names};
 
 impl Pulled {
@@ -28,7 +28,7 @@ pub fn pull(
     pulled: &Pulled,
     names: &Names,
     notes: &mut Vec<Diagnostic>,
-) -> anyhow::Result<Option<String>> {
+) -> anyhow::Result<Option<Rewritten>> {
     let (kind, mut new) = (mine.kind, mine.clone());
     let common = &mut new.spec.common;
     let mut live = resource_fields(Some(&pulled.content));
@@ -83,12 +83,12 @@ pub fn pull(
         return Ok(None);
     }
     let new = Manifest::Resource(new);
-    let (text, reread) = rewrite::spec_fields(text, item, &new)?;
+    let (file, reread) = rewrite::spec_fields(text, item, &new)?;
     ensure!(
         reread.is_some_and(|reread| reread.to_value()["spec"] == new.to_value()["spec"]),
         rewrite::NOT_IN_PLACE
     );
-    Ok(Some(text))
+    Ok(Some(file))
 }
 
 /// The live items of a set, in the file's order. A new item takes the place of one that is gone.

@@ -12,16 +12,21 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
+use super::comments::{self, Rewritten};
 use super::fold::merge_objects;
+use super::outline::Outline;
 use super::splice;
 
 pub const NOT_IN_PLACE: &str = "the edit cannot be made in place, as when it is inside a YAML anchor; make it by hand from `connectflow diff`";
 
 /// `text` is that of the item's file, perhaps with other objects already rewritten.
-pub fn rewrite(text: &str, old: &Item, new: &Manifest, doc: &FlowDoc) -> anyhow::Result<String> {
+pub fn rewrite(text: &str, old: &Item, new: &Manifest, doc: &FlowDoc) -> anyhow::Result<Rewritten> {
     match old.format {
         Format::Manifest => manifest(text, old, new, doc),
-        Format::FlowDoc => Ok(doc.canonical()),
+        Format::FlowDoc => Ok(Rewritten {
+            text: doc.canonical(),
+            warnings: Vec::new(),
+        }),
         Format::Hcl if old.source.name.ends_with(".flow.tf") => terraform(text, old, new, doc),
         _ => anyhow::bail!(
             "only manifests, FlowDocs and .flow.tf files can be pulled into; `connectflow convert` makes them"
@@ -50,7 +55,7 @@ pub fn with_document(manifest: &Manifest, doc: &FlowDoc) -> Manifest {
     manifest
 }
 
-fn manifest(text: &str, old: &Item, new: &Manifest, doc: &FlowDoc) -> anyhow::Result<String> {
+fn manifest(text: &str, old: &Item, new: &Manifest, doc: &FlowDoc) -> anyhow::Result<Rewritten> {
     let (object, node) = locate(text, &old.manifest)?;
     let spec = |manifest: &Manifest| as_map(&manifest.to_value()["spec"]);
     let base = spec(&with_document(
@@ -87,13 +92,13 @@ fn manifest(text: &str, old: &Item, new: &Manifest, doc: &FlowDoc) -> anyhow::Re
         *start = doc.content.start_action.as_str().into();
     }
 
-    let (text, reread) = with_spec(text, old, (&object, &node), merged)?;
+    let (file, reread) = with_spec(text, old, (&object, &node), merged)?;
     let reread = reread.and_then(|reread| reread.to_flowdoc().ok()?);
     ensure!(
         reread.is_some_and(|reread| reread.sha256() == doc.sha256()),
         NOT_IN_PLACE
     );
-    Ok(text)
+    Ok(file)
 }
 
 /// For a manifest without actions: the new text, and the object as it reads from there.
@@ -101,7 +106,7 @@ pub fn spec_fields(
     text: &str,
     old: &Item,
     new: &Manifest,
-) -> anyhow::Result<(String, Option<Manifest>)> {
+) -> anyhow::Result<(Rewritten, Option<Manifest>)> {
     let (object, node) = locate(text, &old.manifest)?;
     let [base, theirs] = [&old.manifest, new].map(|manifest| as_map(&manifest.to_value()["spec"]));
     let merged = merge_objects(&as_map(&object["spec"]), &base, &theirs);
@@ -113,15 +118,22 @@ fn with_spec(
     old: &Item,
     (object, node): (&Value, &Node),
     merged: Map,
-) -> anyhow::Result<(String, Option<Manifest>)> {
-    let node = node
-        .get(&Path::of(&["spec"]))
+) -> anyhow::Result<(Rewritten, Option<Manifest>)> {
+    node.get(&Path::of(&["spec"]))
         .context("its spec comes from a YAML alias")?;
-    let text = splice::apply(
-        text,
-        splice::edits(text, node, &object["spec"], &merged.into()),
-    );
-    let reread = locate(&text, &old.manifest)
+    let mut new = object.clone();
+    new["spec"] = merged.into();
+    let is_guarded = splice::guard_from_flux(object, &mut new);
+    let edited = splice::apply(text, splice::edits(text, node, object, &new));
+    let edited = Outline::of_yaml(&edited).ok().context(NOT_IN_PLACE)?;
+    let mut file = comments::carry(&Outline::of_yaml(text)?, &edited);
+    file.warnings.extend(is_guarded.then(|| {
+        format!(
+            "it now holds a ${{…}} that Flux would replace, so it is annotated {}: disabled",
+            yaml::FLUX_OPT_OUT
+        )
+    }));
+    let reread = locate(&file.text, &old.manifest)
         .ok()
         .and_then(|(object, _)| Manifest::read(object).0);
     let others = |text: &str| {
@@ -133,10 +145,10 @@ fn with_spec(
     };
     ensure!(reread.is_some(), NOT_IN_PLACE);
     ensure!(
-        others(&text).count() == others(&old.source.text).count(),
+        others(&file.text).count() == others(&old.source.text).count(),
         "the edit would harm another object in the file"
     );
-    Ok((text, reread))
+    Ok((file, reread))
 }
 
 fn merge_action(
@@ -203,7 +215,7 @@ fn locate(text: &str, manifest: &Manifest) -> anyhow::Result<(Value, Node)> {
 }
 
 /// What regeneration would change is changed in the file as it stands, so that comments stay.
-fn terraform(text: &str, old: &Item, new: &Manifest, doc: &FlowDoc) -> anyhow::Result<String> {
+fn terraform(text: &str, old: &Item, new: &Manifest, doc: &FlowDoc) -> anyhow::Result<Rewritten> {
     let new = Item::from_manifest(new.clone(), &old.source.name)
         .map_err(|error| anyhow::anyhow!("{}", error.message))?;
     let write = |item: &Item, provider| match item.to_terraform() {
@@ -226,14 +238,15 @@ fn terraform(text: &str, old: &Item, new: &Manifest, doc: &FlowDoc) -> anyhow::R
         .max_by_key(likeness)
         .unwrap_or_default();
     let [base, theirs] = [old, &new].map(|item| write(item, provider).map_err(anyhow::Error::msg));
-    let text = merge_lines(text, &base?, &theirs?);
-    let reread = connectflow_hcl::read_flow(&text).0;
+    let edited = merge_lines(text, &base?, &theirs?);
+    let file = comments::carry(&Outline::of_hcl(text), &Outline::of_hcl(&edited));
+    let reread = connectflow_hcl::read_flow(&file.text).0;
     ensure!(
         reread.is_some_and(|flow| flow.doc.sha256() == doc.sha256()),
         "the edit falls in a part that is laid out by hand; `connectflow convert --to hcl` lays the file out \
          so that it can be pulled into"
     );
-    Ok(text)
+    Ok(file)
 }
 
 /// Lines are matched without their white space and their comments.

@@ -22,6 +22,8 @@ pub enum Offer {
     Nothing,
     /// With the reason.
     Missing(String),
+    /// With what to do about it.
+    Renamed(String),
     Failed(String),
     Content(Box<Pulled>),
 }
@@ -88,6 +90,9 @@ fn has_content(item: &Item) -> bool {
 }
 
 fn offer(item: &Item, preview: Preview, draft: bool) -> Offer {
+    if let Some(hint) = live::rename_hint(&preview) {
+        return Offer::Renamed(hint);
+    }
     let Preview {
         live,
         refs,
@@ -104,7 +109,7 @@ fn offer(item: &Item, preview: Preview, draft: bool) -> Offer {
     match (content.cloned(), verdict.reason) {
         _ if !has_content(item) => Offer::Nothing,
         (_, Reason::ProgressingWithRetry | Reason::AccessDenied) => Offer::Failed(verdict.message),
-        (None, _) => Offer::Missing("the instance has none of its name".to_owned()),
+        (None, _) => Offer::Missing("the instance has none of its name; if it was renamed there, set displayName to its new name".to_owned()),
         (Some(content), _) => Offer::Content(Box::new(Pulled {
             content,
             values: refs,

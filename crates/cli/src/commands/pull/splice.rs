@@ -1,9 +1,10 @@
 //! Edits YAML text so that it holds another value, and leaves all else in it as it is.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use connectflow_crds::Segment;
-use connectflow_crds::yaml::{self, Node};
+use connectflow_crds::yaml::{self, FLUX_OPT_OUT, Node};
 use connectflow_flowdoc::Map;
 use itertools::Itertools;
 use serde_json::{Value, json};
@@ -126,7 +127,7 @@ impl Editor<'_> {
         match place.checked_sub(1) {
             Some(before) => self.insert_after(list.children.get(before)?, indent, &item),
             None => {
-                let start = self.line_start(dash);
+                let start = line_start(self.text, dash);
                 self.edits
                     .push((start..start, format!("{:indent$}{item}", "")));
             }
@@ -135,6 +136,9 @@ impl Editor<'_> {
     }
 
     fn replace(&mut self, node: &Node, value: &Value, in_flow: bool) {
+        if let Some(edit) = self.refolded(node, value) {
+            return self.edits.push(edit);
+        }
         let end = self.end(node);
         let rest_of_line = self.text[end..].lines().next().unwrap_or_default();
         let edit = match (&node.key, &node.key_span) {
@@ -157,8 +161,50 @@ impl Editor<'_> {
         self.edits.push(edit);
     }
 
+    /// A folded text (`>`) stays one, with its lines broken after the same words.
+    fn refolded(&self, node: &Node, value: &Value) -> Option<Edit> {
+        let key_end = node.key_span.as_ref()?.end;
+        let body = line_end(self.text, key_end)..self.end(node);
+        let new = match self.text[key_end..body.start].split_whitespace().nth(1)? {
+            ">-" => value.as_str()?,
+            ">" => value.as_str()?.strip_suffix('\n')?,
+            _ => return None,
+        };
+        let words = new.split(' ').collect_vec();
+        let is_odd = |c: char| c.is_control() || c.is_whitespace() || c == '\u{feff}';
+        if words
+            .iter()
+            .any(|word| word.is_empty() || word.contains(is_odd))
+        {
+            return None;
+        }
+        let lines = self.text.get(body.clone())?.trim_start_matches('\n');
+        let margin = &lines[..lines.len() - lines.trim_start().len()];
+        let old = lines.split_whitespace().collect_vec();
+        let counts = lines.lines().map(|line| line.split_whitespace().count());
+        let ends = counts.scan(0, |sum, count| {
+            *sum += count;
+            Some(*sum)
+        });
+        let operations = capture_diff_slices(Algorithm::Myers, &old, &words);
+        let moved = |end: usize| {
+            let mut ranges = operations
+                .iter()
+                .map(|one| (one.old_range(), one.new_range()));
+            let (gone, come) = ranges.find(|(gone, _)| gone.contains(&end))?;
+            Some(come.end.min(come.start + end - gone.start))
+        };
+        let breaks = [0]
+            .into_iter()
+            .chain(ends.filter_map(moved))
+            .chain([words.len()]);
+        let lines = breaks.sorted().dedup().tuple_windows();
+        let mut lines = lines.map(|(from, to)| format!("{margin}{}", words[from..to].join(" ")));
+        Some((body, lines.join("\n")))
+    }
+
     fn insert_after(&mut self, node: &Node, indent: usize, lines: &str) {
-        let at = self.line_end(self.end(node));
+        let at = line_end(self.text, self.end(node));
         let line_break = if self.text[..at].ends_with('\n') {
             ""
         } else {
@@ -170,10 +216,10 @@ impl Editor<'_> {
 
     /// `None` if something else stands before it on its line.
     fn remove_lines(&mut self, start: usize, node: &Node) -> Option<()> {
-        let line = self.line_start(start);
+        let line = line_start(self.text, start);
         self.text[line..start].trim().is_empty().then_some(())?;
         self.edits
-            .push((line..self.line_end(self.end(node)), String::new()));
+            .push((line..line_end(self.text, self.end(node)), String::new()));
         Some(())
     }
 
@@ -190,19 +236,37 @@ impl Editor<'_> {
     }
 
     fn column(&self, at: usize) -> usize {
-        at - self.line_start(at)
+        at - line_start(self.text, at)
     }
+}
 
-    fn line_start(&self, at: usize) -> usize {
-        self.text[..at].rfind('\n').map_or(0, |end| end + 1)
-    }
+pub fn line_start(text: &str, at: usize) -> usize {
+    text[..at].rfind('\n').map_or(0, |end| end + 1)
+}
 
-    /// Past the line break.
-    fn line_end(&self, at: usize) -> usize {
-        self.text[at..]
-            .find('\n')
-            .map_or(self.text.len(), |end| at + end + 1)
+/// Past the line break.
+pub fn line_end(text: &str, at: usize) -> usize {
+    text[at..].find('\n').map_or(text.len(), |end| at + end + 1)
+}
+
+/// Gives the object Flux's opt-out if it has gained a `${…}`, which Flux would empty. Says whether it did.
+pub fn guard_from_flux(old: &Value, new: &mut Value) -> bool {
+    let variables = |object: &Value| -> HashSet<String> {
+        let text = object.to_string();
+        let names = text
+            .split("${")
+            .skip(1)
+            .filter_map(|rest| rest.split('}').next());
+        names.map(str::to_owned).collect()
+    };
+    let annotations = &new["metadata"]["annotations"];
+    let is_open =
+        annotations[FLUX_OPT_OUT].is_null() && (annotations.is_null() || annotations.is_object());
+    let needs_it = is_open && !variables(new).is_subset(&variables(old));
+    if needs_it {
+        new["metadata"]["annotations"][FLUX_OPT_OUT] = "disabled".into();
     }
+    needs_it
 }
 
 /// All but the first line.

@@ -35,7 +35,7 @@ impl Workbench {
              export INSTANCE={instance}\n\
              export AWS_ENDPOINT_URL={endpoint} AWS_ENDPOINT_URL_CONNECT={endpoint}\n\
              export AWS_ACCESS_KEY_ID=emulator AWS_SECRET_ACCESS_KEY=emulator AWS_REGION=us-east-1\n\
-             export AWS_CONFIG_FILE=/dev/null AWS_EC2_METADATA_DISABLED=true\n\
+             export AWS_DEFAULT_REGION=us-east-1 AWS_CONFIG_FILE=/dev/null AWS_EC2_METADATA_DISABLED=true\n\
              unset AWS_PROFILE AWS_SESSION_TOKEN AWS_IGNORE_CONFIGURED_ENDPOINT_URLS\n",
             directory = shell_word(&directory),
             bin = shell_word(&bin),

@@ -1,0 +1,148 @@
+//! The directory that is exported to, and what it already holds.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use connectflow_crds::{Manifest, yaml};
+use connectflow_files::{
+    Diagnostic, Item, Output, REFS_CONFIG_MAP, ReadOptions, Source, Target, read, refs_config_map,
+};
+use connectflow_flowdoc::RefKey;
+
+use crate::commands::pull::splice;
+use crate::live::given::Given;
+use crate::print;
+
+/// A flow's file has no suffix for its kind, and these files mean something else.
+const NOT_FOR_FLOWS: [&str; 2] = [REFS_CONFIG_MAP, "kustomization"];
+
+pub struct Checkout<'a> {
+    directory: &'a Path,
+    items: Vec<Item>,
+    refs_file: PathBuf,
+    refs: BTreeMap<RefKey, String>,
+    output: Output,
+    /// One for each file that is left as it is, although it differs.
+    kept: Vec<Diagnostic>,
+}
+
+impl<'a> Checkout<'a> {
+    /// What cannot be read gives no names, and is never overwritten.
+    pub fn read(directory: &'a Path) -> Self {
+        let read = |path: &Path| read(&[path.to_owned()], &ReadOptions::default());
+        let refs_file = directory.join(refs_config_map(&BTreeMap::new()).file_name);
+        let mut items = read(directory).items;
+        items.retain(|item| item.format != connectflow_files::Format::Console);
+        Self {
+            directory,
+            items,
+            refs: read(&refs_file).refs().unwrap_or_default(),
+            refs_file,
+            output: Output::default(),
+            kept: Vec::new(),
+        }
+    }
+
+    pub fn given(&self, target: Target) -> Given {
+        let mut given = Given::new(&self.items, self.refs.clone());
+        if target == Target::Manifest {
+            NOT_FOR_FLOWS
+                .iter()
+                .for_each(|name| given.reserve("flow", name));
+        }
+        given
+    }
+
+    /// Plans the file, unless the directory has it or its object.
+    pub fn add(&mut self, name: impl AsRef<Path>, text: String, item: Option<&Item>) {
+        let path = self.directory.join(name);
+        let twin = item.and_then(|item| {
+            let mut items = self.items.iter();
+            items.find(|old| {
+                (old.noun(), old.name(), old.source.name.rsplit('.').next())
+                    == (
+                        item.noun(),
+                        item.name(),
+                        path.extension().and_then(|end| end.to_str()),
+                    )
+            })
+        });
+        let path = twin
+            .and_then(|twin| twin.source.path.clone())
+            .unwrap_or(path);
+        if !path.exists() {
+            self.output.add_new(path, text);
+        } else if !Source::read(&path).is_ok_and(|source| source.text.contains(&text)) {
+            let help = match item.map(|item| &item.manifest) {
+                None | Some(Manifest::Version(_) | Manifest::Alias(_)) => {
+                    "to take what the instance has, remove it and export again"
+                }
+                _ => "`connectflow pull` folds live edits into it; or remove it and export again",
+            };
+            let message = format!(
+                "{} differs from the instance, and is left as it is",
+                path.display()
+            );
+            self.kept.push(Diagnostic::warning(message).help(help));
+        }
+    }
+
+    /// A ConfigMap that is there gains the keys that it lacks.
+    pub fn add_refs(&mut self, mut refs: BTreeMap<RefKey, String>) {
+        refs.retain(|key, value| self.refs.get(key) != Some(value));
+        if refs.is_empty() {
+            return;
+        }
+        let fresh = refs_config_map(&refs).text;
+        if !self.refs_file.exists() {
+            return self.output.add_new(&self.refs_file, fresh);
+        }
+        match with_keys(&self.refs_file, &refs) {
+            Ok(bytes) => self.output.add(&self.refs_file, bytes),
+            Err(error) => {
+                let message = format!("{} is left as it is: {error:#}", self.refs_file.display());
+                self.kept
+                    .push(Diagnostic::warning(message).help(format!("the flows need:\n{fresh}")));
+            }
+        }
+    }
+
+    /// Returns how many files are left as they are, although they differ.
+    pub fn write(self) -> anyhow::Result<usize> {
+        self.output.commit()?;
+        std::fs::create_dir_all(self.directory)?;
+        print::diagnostics(&self.kept);
+        Ok(self.kept.len())
+    }
+}
+
+fn with_keys(path: &Path, refs: &BTreeMap<RefKey, String>) -> anyhow::Result<Vec<u8>> {
+    let source = Source::read(path).map_err(connectflow_files::Problems::from)?;
+    let config_map = |text: &str| {
+        let mut documents = yaml::parse(text)?.into_iter();
+        documents
+            .find(|one| {
+                one.value["kind"] == "ConfigMap" && one.value["metadata"]["name"] == REFS_CONFIG_MAP
+            })
+            .context("it does not hold that ConfigMap")
+    };
+    let old = config_map(&source.text)?;
+    let mut data = old.value["data"].as_object().cloned().unwrap_or_default();
+    for (key, value) in refs {
+        let earlier = data.insert(key.config_map_key(), value.as_str().into());
+        anyhow::ensure!(earlier.is_none(), "it has another value for {key}");
+    }
+    let mut new = old.value.clone();
+    new["data"] = data.into();
+    splice::guard_from_flux(&old.value, &mut new);
+    let text = splice::apply(
+        &source.text,
+        splice::edits(&source.text, &old.root, &old.value, &new),
+    );
+    anyhow::ensure!(
+        config_map(&text)?.value == new,
+        "keys cannot be added to it in place"
+    );
+    Ok(source.encode(&text))
+}
