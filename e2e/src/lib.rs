@@ -21,7 +21,9 @@ mod env;
 pub mod fixtures;
 mod namespace;
 mod release;
+pub mod soak;
 mod support;
+pub mod usage;
 
 pub use cluster::Cluster;
 pub use controller::Controller;

@@ -47,7 +47,10 @@ pub fn unfinished(env: &Env, model: &Model) -> Vec<String> {
     let by_name = |all: Vec<Flow>| -> BTreeMap<String, Flow> {
         all.into_iter().map(|it| (it.name.clone(), it)).collect()
     };
-    let (flows, modules) = (by_name(env.instance.flows()), by_name(env.instance.modules()));
+    let (flows, modules) = (
+        by_name(env.instance.flows()),
+        by_name(env.instance.modules()),
+    );
     let in_git = || model.flows.iter().filter(|flow| flow.is_in_git);
     for flow in in_git() {
         let hub = |index: usize| Some(flows.get(&model.flows[index].display_name)?.arn.clone());
@@ -62,7 +65,11 @@ pub fn unfinished(env: &Env, model: &Model) -> Vec<String> {
             .into_iter()
             .chain(flow.transfers_to.map(hub))
             .chain(flow.invokes.map(alias))
-            .all(|part| content.zip(part).is_some_and(|(all, part)| all.contains(&part)));
+            .all(|part| {
+                content
+                    .zip(part)
+                    .is_some_and(|(all, part)| all.contains(&part))
+            });
         if !is_live {
             problems.push(format!("not live: {} It holds {content:?}", flow.text()));
         }

@@ -94,7 +94,10 @@ impl Soak {
             80..84 => ("console drafts", console.save_draft(&live.id, &edited)),
             84..90 => {
                 let name = format!("{} (old)", live.name);
-                return console.rename(&live.id, &name).ok().map(|()| "console renames");
+                return console
+                    .rename(&live.id, &name)
+                    .ok()
+                    .map(|()| "console renames");
             }
             _ if flow.is_hub => return None,
             _ => return console.delete(&live.id).ok().map(|()| "console deletions"),
