@@ -8,7 +8,11 @@ use std::{
 };
 
 use connectflow_connect::{Collection, Connect, Entry, Priority, Resource, Result};
-use futures::{StreamExt, future::join_all, stream};
+use futures::{
+    StreamExt,
+    channel::mpsc,
+    future::{join, join_all},
+};
 use serde_json::json;
 use tokio::{
     sync::watch,
@@ -117,34 +121,32 @@ impl Engine {
         }
 
         let (mut vouched_for, mut alarms) = (Vec::new(), HashMap::new());
-        for (collection, by_id) in &by_collection {
-            let judge = |page: &[Resource]| {
-                for (hint, object) in page
-                    .iter()
-                    .filter_map(|hint| Some((hint, by_id.get(hint.id.as_str())?)))
-                {
-                    if baseline::is_as_applied(object, &self.owner(&object.id), hint)
-                        && is_telling(object, hint)
-                    {
-                        vouched_for.push(object.id.clone());
-                    } else if is_telling(object, hint) {
-                        alarms.insert(
-                            object.id.clone(),
-                            digest::sha256(&json!((digest::live_hash(hint), &hint.tags))),
-                        );
+        // Suspects are confirmed while later pages still wait for the quota.
+        let (suspect, suspects) = mpsc::unbounded();
+        let paging = async {
+            for (collection, by_id) in &by_collection {
+                let judge = |page: &[Resource]| {
+                    let known = page
+                        .iter()
+                        .filter_map(|hint| Some((hint, by_id.get(hint.id.as_str())?)));
+                    for (hint, object) in known.filter(|(hint, object)| is_telling(object, hint)) {
+                        let id = object.id.clone();
+                        if baseline::is_as_applied(object, &self.owner(&id), hint) {
+                            vouched_for.push(id);
+                            continue;
+                        }
+                        let shown = digest::sha256(&json!((digest::live_hash(hint), &hint.tags)));
+                        let is_new = false_alarms.get(&id) != Some(&shown);
+                        if alarms.insert(id.clone(), shown).is_none() && is_new {
+                            let _ = suspect.unbounded_send(id);
+                        }
                     }
-                }
-                page.is_empty() || page.iter().any(|hint| hint.latest().is_some())
-            };
-            self.directory.search(&connect, collection, judge).await;
-        }
-
-        let mut suspects: Vec<ObjectId> = alarms
-            .iter()
-            .filter(|(id, hint)| false_alarms.get(id) != Some(hint))
-            .map(|(id, _)| id.clone())
-            .collect();
-        suspects.sort();
+                    page.is_empty() || page.iter().any(|hint| hint.latest().is_some())
+                };
+                self.directory.search(&connect, collection, judge).await;
+            }
+            suspect.close_channel();
+        };
         let confirm = |id: ObjectId| async {
             let checked = self
                 .check(&connect, &id, started, true)
@@ -152,11 +154,8 @@ impl Engine {
                 .inspect_err(warn);
             (id, checked)
         };
-        let checked: Vec<_> = stream::iter(suspects)
-            .map(confirm)
-            .buffered(CONFIRMATIONS_AT_ONCE)
-            .collect()
-            .await;
+        let confirming = suspects.map(confirm).buffered(CONFIRMATIONS_AT_ONCE);
+        let ((), checked) = join(paging, confirming.collect::<Vec<_>>()).await;
         for (id, result) in checked {
             if !matches!(result, Ok(false)) {
                 alarms.remove(&id);
