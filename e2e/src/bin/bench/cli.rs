@@ -3,7 +3,7 @@
 use std::fs;
 use std::thread::sleep;
 
-use connectflow_emulator::Quirks;
+use connectflow_emulator::Quota;
 
 use crate::report::Row;
 use crate::rig::{REST, Rig};
@@ -30,12 +30,21 @@ const ONLINE: [&str; 3] = [
     "pull flows --instance",
 ];
 
-pub fn commands(source: &Source, count: usize, quirks: Quirks) -> Vec<Row> {
+pub fn commands(source: &Source, count: usize) -> Vec<Row> {
     let mut rig = Rig::new(source);
     rig.workload.keep_portable();
-    rig.seed(count);
-    let is_blind = quirks.search_omits_content;
-    rig.env.emulator.configure(|config| config.quirks = quirks);
+    let (console, flows) = (&rig.env.instance, &rig.workload);
+    for index in 0..count {
+        let content = flows.content(index, 0);
+        console
+            .create(&name(index), flows.flow_type(index), &content)
+            .unwrap();
+    }
+    // At the quota each would take over eight minutes, so there only their calls are counted.
+    let lifts_quota = count > 100;
+    if lifts_quota {
+        rig.env.emulator.configure(|it| it.quota = Quota::Off);
+    }
 
     let home = rig.env.cluster.scratch("home");
     for (directory, revision) in [("flows", 0), ("base", 1)] {
@@ -54,20 +63,21 @@ pub fn commands(source: &Source, count: usize, quirks: Quirks) -> Vec<Row> {
         command.current_dir(&home).args(line.split(' '));
         if line.ends_with("--instance") {
             command.arg(rig.env.instance.arn());
+            command.args(lifts_quota.then_some("--rate=1000"));
             sleep(REST);
         }
         // 1 is findings or differences.
         rig.command_cost(&mut command, &[0, 1])
     };
-    let lines = match count {
-        _ if is_blind => ONLINE.to_vec(),
-        1 => [&WITHOUT_INPUT[..], &OFFLINE, &ONLINE].concat(),
-        _ => [&OFFLINE[..], &ONLINE].concat(),
-    };
-    let tries = if is_blind { 1 } else { TRIES };
-    let measure = |line: &str| {
-        let costs = (0..tries).map(|_| run(line)).collect();
+    let measure = |line: &&str| {
+        let costs = (0..TRIES).map(|_| run(line)).collect();
         Row::median(&format!("`{line}`"), costs)
     };
-    lines.into_iter().map(measure).collect()
+    let measure_once = |line: &&str| {
+        let note = if lifts_quota { "with no quota" } else { "" };
+        Row::new(&format!("`{line}`"), run(line)).note(note.into())
+    };
+    let without_input = WITHOUT_INPUT.iter().filter(|_| count == 1);
+    let offline = without_input.chain(&OFFLINE).map(measure);
+    offline.chain(ONLINE.iter().map(measure_once)).collect()
 }

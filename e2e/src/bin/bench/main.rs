@@ -17,7 +17,6 @@ use std::sync::Mutex;
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
-use connectflow_emulator::Quirks;
 use itertools::Itertools;
 
 use crate::report::{Results, Row};
@@ -73,17 +72,9 @@ const SCENARIOS: [Scenario; 11] = [
     }),
     on_made_up_flows("large-flows", |_| strain::large_flows()),
     on_made_up_flows("module-release", |_| strain::module_release()),
-    on_any_flows("cli-one", |it| cli::commands(it, 1, Quirks::default())),
-    on_any_flows("cli-thousand", |it| {
-        cli::commands(it, 1000, Quirks::default())
-    }),
-    on_made_up_flows("cli-blind-search", |it| {
-        let quirks = Quirks {
-            search_omits_content: true,
-            ..Quirks::default()
-        };
-        cli::commands(it, 100, quirks)
-    }),
+    on_any_flows("cli-one", |source| cli::commands(source, 1)),
+    on_made_up_flows("cli-hundred", |source| cli::commands(source, 100)),
+    on_any_flows("cli-thousand", |source| cli::commands(source, 1000)),
 ];
 
 fn main() -> Result<()> {
