@@ -4,7 +4,13 @@
 use connectflow_connect::{Content, Resource, Tags, alias_description, tag};
 use connectflow_crds::{Applied, AppliedContent, DriftPolicy, NotCallable, Origin, Status};
 
-use crate::{Kind, Object, decide::Situation, digest::Digest, plan::Wanted, stub};
+use crate::{
+    Kind, Object,
+    decide::Situation,
+    digest::{self, Digest},
+    plan::Wanted,
+    stub,
+};
 
 pub fn origin(resource: &Resource) -> Origin {
     // What we cannot show that we created, we do not delete unasked.
@@ -83,7 +89,7 @@ pub fn is_as_applied(object: &Object, owner: &str, live: &Resource) -> bool {
             .chain(&ownership)
             .all(|(key, value)| live.tag(key) == Some(value))
         && compared(live, content.draft)
-            .is_some_and(|live| Digest::of(live).behaviour == content.behaviour)
+            .is_some_and(|live| digest::behaviour(live).sha256() == content.behaviour)
 }
 
 /// The status of an object that owns `live`: whatever is as Git wants it now counts as applied,
