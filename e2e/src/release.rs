@@ -76,7 +76,9 @@ impl Release {
         let cluster = &namespace.cluster;
         let accounts = Api::<ServiceAccount>::namespaced(cluster.client.clone(), namespace.name());
         let account = pod["serviceAccountName"].as_str().unwrap();
-        let (params, request) = (PostParams::default(), TokenRequest::default());
+        let (params, mut request) = (PostParams::default(), TokenRequest::default());
+        // No kubelet renews it, and a soak may outlast the default hour.
+        request.spec.expiration_seconds = Some(30 * 24 * 3600);
         let reply = block_on(accounts.create_token_request(account, &params, &request)).unwrap();
         let token = serde_json::json!(reply)["status"]["token"].take();
 

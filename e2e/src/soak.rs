@@ -146,6 +146,7 @@ impl Soak {
         let start = Instant::now();
         let mut unfinished = audit::unfinished(&self.env, &self.model);
         while !unfinished.is_empty() && start.elapsed() < SETTLING_TIME {
+            self.answer_rejections();
             sleep(options.drift_interval.min(Duration::from_secs(5)));
             unfinished = audit::unfinished(&self.env, &self.model);
         }

@@ -2,13 +2,16 @@
 
 use kube::api::{DeleteParams, Patch, PatchParams};
 use rand::RngExt;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::Soak;
-use crate::{block_on, eventually};
+use crate::{block_on, condition, eventually};
 
 /// Ten overwritten contents are kept for each object, and the audit looks for every one.
 const CONSOLE_EDITS_PER_FLOW: usize = 8;
+const CONSOLE_TEXT: &str = "Console edit";
+const OLD: &str = "(old)";
+const OVERWRITE: &str = "connectflow.dev/overwrite";
 
 impl Soak {
     pub(super) fn edit(&mut self) {
@@ -39,6 +42,29 @@ impl Soak {
         eventually("the API server to take an edit", || {
             block_on(api.patch(text("/metadata/name"), &params, &patch)).ok()
         });
+    }
+
+    /// A console edit between a write and its read-back looks like Connect altering the write, so the
+    /// object is `Rejected` until someone does as its message says.
+    pub(super) fn answer_rejections(&mut self) {
+        for kind in ["ContactFlow", "ContactFlowModuleAlias"] {
+            for object in self.env.list(kind) {
+                let message = condition(&object, "Stalled")["message"].as_str();
+                let blames_console = |message: &&str| {
+                    kind != "ContactFlow" || message.contains(CONSOLE_TEXT) || message.contains(OLD)
+                };
+                let advice = message
+                    .filter(blames_console)
+                    .and_then(|it| it.split_once(OVERWRITE));
+                if let Some((_, hash)) = advice {
+                    let name = object["metadata"]["name"].as_str().unwrap();
+                    let annotations = json!({OVERWRITE: hash.trim_start_matches('=')});
+                    let patch = json!({"metadata": {"annotations": annotations}});
+                    self.env.patch(kind, name, patch);
+                    self.count("console edits that met a read-back", 1);
+                }
+            }
+        }
     }
 
     fn change(&mut self, index: usize, renames: bool) -> Option<&'static str> {
@@ -87,13 +113,13 @@ impl Soak {
         if !live.saved.iter().all(is_as_in_git) || flow.console_edits == CONSOLE_EDITS_PER_FLOW {
             return None;
         }
-        let text = format!("Console edit {}.", self.model.console_texts.len());
+        let text = format!("{CONSOLE_TEXT} {}.", self.model.console_texts.len());
         let edited = published.replace(&flow.text(), &text);
         let (what, result) = match choice {
             ..80 => ("console edits", console.publish(&live.id, &edited)),
             80..84 => ("console drafts", console.save_draft(&live.id, &edited)),
             84..90 => {
-                let name = format!("{} (old)", live.name);
+                let name = format!("{} {OLD}", live.name);
                 return console
                     .rename(&live.id, &name)
                     .ok()

@@ -30,6 +30,7 @@ pub fn hundred(source: &Source) -> Vec<Row> {
     rows.push(Row::new("Change one, applying all 100 files", cost));
     rows.push(write_all(&rig, work::CHANGE_ALL, FLOWS, 2));
     rows.push(behind_a_bulk_apply(&rig));
+    rows.push(delete_one(&rig));
     rows
 }
 
@@ -108,6 +109,18 @@ fn behind_a_bulk_apply(rig: &Rig) -> Row {
     sleep(REST);
     rig.apply(&rig.directory);
     change_one(rig, "Change one, behind a bulk apply", 4)
+}
+
+/// Every other flow is read first, in case it uses this one.
+fn delete_one(rig: &Rig) -> Row {
+    rig.wait_all_ready();
+    sleep(REST);
+    let start = Instant::now();
+    rig.env.delete("ContactFlow", &name(0));
+    let end = rig.wait(start, 1, |call| {
+        call.wrote() && call.operation == "DeleteContactFlow"
+    });
+    Row::new("Delete one", rig.controller_cost(start, end))
 }
 
 fn is_search(call: &Call) -> bool {
