@@ -246,6 +246,22 @@ mod tests {
     }
 
     #[tokio::test(start_paused = true)]
+    async fn at_a_high_rate_a_throttled_call_each_second_does_not_stop_background_work() {
+        let pacer = Pacer::start(Quota {
+            rate: 20.0,
+            ..Quota::default()
+        });
+        let throttling = async {
+            for _ in 0..60 {
+                pacer.record(WRITE, true);
+                sleep(Duration::from_secs(1)).await;
+            }
+        };
+        let ((), took) = tokio::join!(throttling, calls(&pacer, READ, Priority::Sweep, 200));
+        assert!(took < 12.0, "{took}");
+    }
+
+    #[tokio::test(start_paused = true)]
     async fn throttling_slows_the_operation_for_a_while() {
         let pacer = Pacer::start(Quota::default());
         calls(&pacer, READ, Priority::User, 1).await;

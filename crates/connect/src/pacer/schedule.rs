@@ -10,8 +10,10 @@ use tokio::time::Instant;
 use super::{Priority, Quota, bucket::Bucket};
 use crate::Operation;
 
-/// Throttling may mean that all operations share one quota, which background work then leaves alone.
-const BACKGROUND_PAUSE: Duration = Duration::from_secs(2);
+/// Throttling may mean that all operations share one quota, which background work then leaves alone
+/// for the time of this many calls. A fixed time would stop it for good at a high rate, where even rare
+/// throttling comes often.
+const BACKGROUND_PAUSE: f64 = 4.0;
 
 struct Line<W> {
     waiters: VecDeque<W>,
@@ -168,7 +170,8 @@ impl<W> Schedule<W> {
             }
         }
         if throttled {
-            self.background_from = now + BACKGROUND_PAUSE;
+            let pause = Duration::try_from_secs_f64(BACKGROUND_PAUSE / self.quota.rate);
+            self.background_from = now + pause.unwrap_or_default();
         }
     }
 }
