@@ -46,7 +46,7 @@ pub fn preview(
 pub fn rename_hint(preview: &Preview) -> Option<String> {
     let name = preview.renamed_to.as_ref()?;
     Some(format!(
-        "it seems to have been renamed {name:?} in Connect; to keep that name, set displayName to it"
+        "in Connect it seems to be named {name:?}; to keep that name, set displayName to it"
     ))
 }
 

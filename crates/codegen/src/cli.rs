@@ -81,7 +81,7 @@ pub fn main() -> ExitCode {
     match run(Options::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {error}");
+            anstream::eprintln!("error: {error}");
             ExitCode::from(error.exit_code())
         }
     }
@@ -104,7 +104,7 @@ fn run(Options { root, sdk, command }: Options) -> Result<()> {
             Inputs::all(&root)?
                 .iter()
                 .try_for_each(|inputs| bindings::check_curation(&sdk, inputs))?;
-            eprintln!("{} blueprints fit {}", drafts.len(), sdk.release);
+            anstream::eprintln!("{} blueprints fit {}", drafts.len(), sdk.release);
         }
         Command::Spec {
             schema,
@@ -138,7 +138,7 @@ fn kinds(inputs: Vec<Inputs>, sdk: &Sdk) -> Result<Vec<Kind>> {
     kinds
         .iter()
         .flat_map(|kind| &kind.conflicts)
-        .for_each(|conflict| eprintln!("conflict: {conflict}"));
+        .for_each(|conflict| anstream::eprintln!("conflict: {conflict}"));
     Ok(kinds)
 }
 
@@ -151,7 +151,7 @@ fn generate(root: &Path, inputs: Vec<Inputs>, sdk: &Sdk, only_checks: bool) -> R
         changes
             .lines("wrote", "removed")
             .iter()
-            .for_each(|line| eprintln!("{line}"));
+            .for_each(|line| anstream::eprintln!("{line}"));
         return Ok(());
     }
     match changes

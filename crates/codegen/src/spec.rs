@@ -19,7 +19,7 @@ pub fn validate(file: &Path, specification: &Value, schema: Option<&Path>) -> Re
         return Err(wrong(file, "version", format!("must be \"{VERSION}\"")));
     }
     let Some(path) = schema else {
-        eprintln!("note: not validated; give the published JSON Schema with --schema");
+        anstream::eprintln!("note: not validated; give the published JSON Schema with --schema");
         return Ok(());
     };
     let validator = jsonschema::draft7::new(&files::read(path)?)

@@ -12,7 +12,7 @@ use serde_json::json;
 
 use self::ownership::Ownership;
 pub use self::{
-    converge::is_told_to_overwrite,
+    converge::{CLEAR_DESCRIPTION, is_told_to_overwrite},
     gaps::content_drift,
     gaps::describe as describe_drift,
     version::{Family, entry as history_entry, history_is_within_limit, stands_for},

@@ -1,14 +1,10 @@
 //! What the controller would do, without a cluster and without writing. It asks the same `decide`.
 
-use std::{
-    collections::{BTreeMap, HashMap, HashSet, hash_map},
-    sync::Arc,
-    time::Duration,
-};
+mod renamed;
 
-use connectflow_connect::{
-    Change, Collection, Connect, Content, Entry, Resource, Result, Version, tag,
-};
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
+
+use connectflow_connect::{Change, Connect, Content, Entry, Resource, Result, Version, tag};
 use connectflow_crds::Status;
 use connectflow_flowdoc::RefKey;
 use futures::{StreamExt, stream};
@@ -16,7 +12,7 @@ use serde_json::Value;
 use tokio::time::Instant;
 
 use crate::{
-    Engine, Kind, Object, ObjectId, Reason, Settings, Verdict, World, behaviour,
+    Engine, Kind, Object, ObjectId, Reason, Settings, Verdict, World,
     decide::{Effect, Notes, Step},
     listings::Listed,
     observe::Observation,
@@ -35,9 +31,9 @@ const NEW: &str = "new-";
 #[derive(Debug)]
 pub struct Preview {
     pub id: ObjectId,
-    /// The resource with the object's name; its owner is in its tags. A version has none.
+    /// The resource with the object's name, or else with its owner tag. A version has none.
     pub live: Option<Resource>,
-    /// Without `live`: the name of a resource that no other object has, and that seems to be this one.
+    /// If nothing has the object's name: the name of the resource that seems to be this one.
     pub renamed_to: Option<String>,
     /// The existing version that a version object stands for.
     pub version: Option<i64>,
@@ -89,6 +85,8 @@ pub async fn preview(
         return Err(error.clone());
     }
 
+    let unnamed = engine.find_renamed(&objects, &mut observations).await;
+
     // References are resolved as they will be once everything has been applied.
     for (object, found) in objects.iter().zip(&observations) {
         engine.world.set_refs(&object.id.namespace, refs.clone());
@@ -124,57 +122,10 @@ pub async fn preview(
         );
     }
     let mut previews: Vec<_> = previews.into_values().collect();
-    find_renamed(connect, &objects, &mut previews).await;
+    for (object, preview) in objects.iter().zip(&mut previews) {
+        preview.renamed_to = renamed::other_name(object, preview, &unnamed);
+    }
     Ok(previews)
-}
-
-/// By the owner's tag, or else by equal content. It is only a hint, so Search will do, and may fail.
-async fn find_renamed(connect: &Connect, objects: &[Object], previews: &mut [Preview]) {
-    let named = previews.iter().filter_map(|one| one.live.as_ref());
-    let named: HashSet<String> = named.map(|live| live.arn.clone()).collect();
-    let missing = (objects.iter().zip(previews))
-        .filter(|(_, one)| one.live.is_none() && !one.steps.is_empty())
-        .filter_map(|(object, one)| Some((object.collection(None)?, object, one)));
-    let mut searched = HashMap::new();
-    for (collection, object, preview) in missing {
-        if let hash_map::Entry::Vacant(slot) = searched.entry(object.id.kind) {
-            let mut found = search_all(connect, &collection).await.unwrap_or_default();
-            found.retain(|one| !named.contains(&one.arn));
-            let hashed = found
-                .into_iter()
-                .map(|one| (one.content().map(behaviour), one));
-            slot.insert(hashed.collect::<Vec<_>>());
-        }
-        let others = || searched.get(&object.id.kind).into_iter().flatten();
-        let (suffix, wanted) = (
-            format!("/{}", object.id.name),
-            preview.wanted.as_ref().map(behaviour),
-        );
-        let owned = others().find(|(_, one)| {
-            one.tag(tag::OWNER)
-                .is_some_and(|owner| owner.ends_with(&suffix))
-        });
-        let equal = || {
-            others().find(|(content, one)| {
-                one.tag(tag::OWNER).is_none() && content.is_some() && *content == wanted
-            })
-        };
-        let is_document = matches!(object.id.kind, Kind::Flow | Kind::Module);
-        let found = owned.or_else(|| is_document.then(equal).flatten());
-        preview.renamed_to = found.map(|(_, one)| one.name.clone());
-    }
-}
-
-async fn search_all(connect: &Connect, collection: &Collection) -> Result<Vec<Resource>> {
-    let (mut found, mut token) = (Vec::new(), None);
-    loop {
-        let page = connect.search(collection, token).await?;
-        found.extend(page.resources);
-        token = page.next;
-        if token.is_none() {
-            return Ok(found);
-        }
-    }
 }
 
 /// Whether `arn` stands in for a resource that the preview would create.

@@ -128,8 +128,12 @@ fn a_rename_is_pointed_out() {
     instance.rename("Owned", "Right").unwrap();
     for command in ["diff", "pull"] {
         let printed = desk.run(1, &format!("{command} flows --instance ARN"));
-        assert_has(&printed, &["renamed \"Left\"", "renamed \"Right\""]);
+        assert_has(&printed, &["named \"Left\"", "named \"Right\""]);
     }
+    assert_has(
+        &desk.run(1, "diff flows --instance ARN"),
+        &["rename it to \"Owned\""],
+    );
     assert_has(&desk.run(1, EXPORT), &["owned.yaml differs"]);
     assert!(!desk.path("flows/right.yaml").exists());
 }

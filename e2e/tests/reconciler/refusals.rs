@@ -102,13 +102,17 @@ fn a_lint_error_or_a_refusal_stalls_that_object_alone() {
     env.apply(&flow("other", "Fine"));
     env.wait_ready(FLOW, "other");
     assert!(live(&env, "main").contains("One"));
-    assert_eq!(
-        env.emulator
-            .calls()
-            .iter()
-            .filter(|call| call.operation == "UpdateContactFlowContent")
-            .count(),
-        1
+    env.instance.rename("main", "Renamed").unwrap();
+    env.wait_reason(FLOW, "main", "DriftDetected");
+    let attempts = env
+        .emulator
+        .calls()
+        .into_iter()
+        .filter(|call| call.operation == "UpdateContactFlowContent")
+        .count();
+    assert!(
+        attempts <= 3,
+        "it is retried slowly, but was sent {attempts} times"
     );
 }
 

@@ -48,9 +48,9 @@ pub fn import(
     }
     for (path, curation) in curations {
         files::write(&path, &files::pretty(&curation))?;
-        eprintln!("wrote {}", path.display());
+        anstream::eprintln!("wrote {}", path.display());
     }
-    eprintln!(
+    anstream::eprintln!(
         "note: a specification holds no references, and `plural` and `iam` are guesses; complete them"
     );
     Ok(())

@@ -17,6 +17,8 @@ use crate::{
     usage::{Purpose, Usage},
 };
 
+pub const CLEAR_DESCRIPTION: &str = "clear the description";
+
 pub fn absent(situation: &Situation<'_>) -> Decision {
     let Situation {
         object, plan, seen, ..
@@ -306,7 +308,7 @@ fn conflict(object: &Object, edit: &str, live: Option<&Resource>) -> Verdict {
         None => "Delete this object, or create the resource again",
     };
     Reason::Conflict.because(format!(
-        "This change meets an edit made in Connect: {edit}. {choice} with the annotation {OVERWRITE}={}",
+        "This change meets an edit made in Connect, where {edit}. {choice} with the annotation {OVERWRITE}={}",
         overwrite_hash(object, live)
     ))
 }
@@ -365,7 +367,7 @@ fn metadata(situation: &Situation<'_>, live: &Resource, due: &[&Field]) -> Step 
         after.description = description;
         summary.push(
             if is_clearing {
-                "clear the description"
+                CLEAR_DESCRIPTION
             } else {
                 "change the description"
             }

@@ -122,7 +122,12 @@ fn content(situation: &Situation<'_>, applied: &Applied, live: &Resource) -> Opt
         .is_some_and(|digest| !is_ours(situation, applied, digest));
     let Some(wanted) = wanted else {
         // There is nothing to compare it with, but a hash still shows that it has changed.
-        let drift = vec![entry(None, "content", None, Some("edited".into()))];
+        let drift = vec![entry(
+            None,
+            "content",
+            Some("as applied".into()),
+            Some("edited".into()),
+        )];
         return (edited && applied.content.is_some()).then_some(Gap {
             field: Field::Content,
             requested: false,
@@ -219,7 +224,14 @@ pub fn content_drift(wanted: &Content, live: &Content) -> Vec<DriftEntry> {
         )
     });
     entries
-        .pad_using(1, |_| entry(None, "content", None, Some("edited".into())))
+        .pad_using(1, |_| {
+            entry(
+                None,
+                "content",
+                Some("as applied".into()),
+                Some("edited".into()),
+            )
+        })
         .collect()
 }
 
@@ -279,9 +291,9 @@ pub fn describe(entries: &[DriftEntry]) -> String {
             .chain((!entry.field.is_empty()).then(|| entry.field.clone()))
             .join(" ");
         match (&entry.desired, &entry.live) {
-            (None, Some(_)) if entry.field.is_empty() => format!("{place} was added"),
-            (Some(_), None) => format!("{place} was removed"),
-            (None, Some(live)) => format!("{place} is {live:?}"),
+            (None, Some(_)) if entry.field.is_empty() => format!("{place} is extra"),
+            (Some(_), None) => format!("{place} is absent"),
+            (None, Some(live)) => format!("{place} is {live:?}, not unset"),
             (Some(desired), Some(live)) => format!("{place} is {live:?}, not {desired:?}"),
             (None, None) => place,
         }

@@ -1,5 +1,7 @@
 //! What it means when Connect does not take a write.
 
+use std::time::Duration;
+
 use connectflow_connect::{Change, Class, Content, Error};
 use itertools::Itertools;
 use serde_json::{Value, json};
@@ -8,9 +10,11 @@ use tokio::time::Instant;
 use super::{End, Pass, memory::Refusal};
 use crate::{
     Kind, Reason, Verdict,
-    decide::{Effect, Write},
+    decide::{CLEAR_DESCRIPTION, Effect, Write},
     digest::{self, Digest},
 };
+
+const UNTIL_ASKED_AGAIN: Duration = Duration::from_secs(365 * 24 * 3600);
 
 impl Pass<'_> {
     pub(super) fn may_attempt(&self, write: &Write) -> Result<(), End> {
@@ -37,7 +41,8 @@ impl Pass<'_> {
             Effect::DeleteVersion(_) => (Some(Change::Delete), None),
             Effect::CutVersion(_) => (None, None),
         };
-        self.seen = None;
+        // Kept only where the pass ends on a refusal, so that the sweep goes on watching for drift.
+        let seen = self.seen.take();
         match error.class {
             Class::Throttled => return Ok(()),
             Class::Unavailable => {
@@ -78,9 +83,16 @@ impl Pass<'_> {
                 Reason::DependencyNotReady.because(format!("Cannot {}: {error}. Name a version that exists.", write.summary))
             }
             Class::Denied | Class::QuotaFull => Verdict::of_failure(&error),
+            _ if write.summary == CLEAR_DESCRIPTION => Reason::Rejected.because(format!("Connect refuses to {CLEAR_DESCRIPTION}: {error}. Set spec.description.")),
             _ => Reason::Rejected.because(format!("Connect refuses to {}: {}", write.summary, explain(&error, content))),
         };
-        let until = Instant::now() + self.memory.fail(false);
+        let is_final = write.summary == CLEAR_DESCRIPTION && is_objection;
+        let until = Instant::now()
+            + if is_final {
+                UNTIL_ASKED_AGAIN
+            } else {
+                self.memory.fail(false)
+            };
         self.memory.refusal = Some(Refusal {
             attempt: attempt(write),
             verdict: verdict.clone(),
@@ -88,10 +100,10 @@ impl Pass<'_> {
         });
         // With no room for another version, an old one may have to go first.
         if self.memory.notes.versions_full {
-            Ok(())
-        } else {
-            Err(End::Settled(verdict))
+            return Ok(());
         }
+        self.seen = seen;
+        Err(End::Settled(verdict))
     }
 }
 

@@ -43,7 +43,11 @@ impl Known {
         }
         preview.refs.retain(|_, value| !is_made_up(value));
         Ok(Self {
-            arn: preview.live.map(|live| live.arn),
+            // Importing on a guess could take another team's flow.
+            arn: preview
+                .live
+                .filter(|_| preview.renamed_to.is_none())
+                .map(|live| live.arn),
             version: preview.version,
             refs: preview.refs,
         })

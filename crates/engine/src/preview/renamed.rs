@@ -1,0 +1,98 @@
+//! Finds a resource whose name has changed, in Git or in Connect. Without a cluster that is a guess,
+//! so Search will do, and may fail.
+
+use std::collections::{HashMap, HashSet};
+
+use connectflow_connect::{Resource, Result, tag};
+use itertools::Itertools;
+
+use super::Preview;
+use crate::{Engine, Kind, Object, behaviour};
+
+/// What Search shows that no object names, each with the hash of its behaviour in place of its content.
+pub type Unnamed = HashMap<Kind, Vec<(Resource, Option<String>)>>;
+
+impl Engine {
+    /// Gives each object that has no namesake the one resource with its owner tag, as the controller would.
+    pub(super) async fn find_renamed(
+        &self,
+        objects: &[Object],
+        found: &mut [Result<Option<Resource>>],
+    ) -> Unnamed {
+        let named: HashSet<String> = found
+            .iter()
+            .flatten()
+            .flatten()
+            .map(|live| live.id.clone())
+            .collect();
+        let mut unnamed = Unnamed::new();
+        for (object, found) in objects.iter().zip(found) {
+            let (Some(collection), Ok(None)) = (object.collection(None), &found) else {
+                continue;
+            };
+            let is_searched = unnamed.contains_key(&object.id.kind);
+            let others = unnamed.entry(object.id.kind).or_default();
+            if !is_searched {
+                let gather = |page: &[Resource]| {
+                    others.extend(
+                        page.iter()
+                            .filter(|one| !named.contains(&one.id))
+                            .map(hashed),
+                    );
+                    true
+                };
+                self.directory
+                    .search(&self.connect, &collection, gather)
+                    .await;
+            }
+            if let Ok((owned, _)) = others
+                .iter()
+                .filter(|(one, _)| is_owned_by(object, one))
+                .exactly_one()
+            {
+                *found = self.connect.get(&collection, &owned.id).await;
+            }
+        }
+        unnamed
+    }
+}
+
+/// The name of what was found by its owner tag, or else of an unowned resource with equal content.
+pub fn other_name(object: &Object, preview: &Preview, unnamed: &Unnamed) -> Option<String> {
+    if let Some(live) = &preview.live {
+        return (live.name != object.spec.name).then(|| live.name.clone());
+    }
+    let is_document = matches!(object.id.kind, Kind::Flow | Kind::Module);
+    let wanted = behaviour(preview.wanted.as_ref().filter(|_| is_document)?).sha256();
+    let mut unowned = unnamed
+        .get(&object.id.kind)?
+        .iter()
+        .filter(|(one, _)| one.tag(tag::OWNER).is_none());
+    unowned
+        .find(|(_, hash)| hash.as_ref() == Some(&wanted))
+        .map(|(one, _)| one.name.clone())
+}
+
+fn hashed(resource: &Resource) -> (Resource, Option<String>) {
+    let hash = resource
+        .content()
+        .map(|content| behaviour(content).sha256());
+    (
+        Resource {
+            published: None,
+            draft: None,
+            ..resource.clone()
+        },
+        hash,
+    )
+}
+
+/// A manifest without a namespace may have been applied to any.
+fn is_owned_by(object: &Object, resource: &Resource) -> bool {
+    let id = &object.id;
+    let mut parts = resource.tag(tag::OWNER).unwrap_or_default().rsplit('/');
+    parts.next() == Some(&id.name)
+        && parts
+            .next()
+            .is_some_and(|namespace| namespace == id.namespace || id.namespace == "default")
+}
