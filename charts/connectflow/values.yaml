@@ -58,10 +58,11 @@ serviceAccount:
 rbac:
   create: true
 
+# What 1,000 flows need: see docs/performance.md.
 resources:
   requests:
-    cpu: 20m
-    memory: 128Mi
+    cpu: 10m
+    memory: 64Mi
   limits:
     memory: 512Mi
 

@@ -83,6 +83,7 @@ impl Workload {
     pub fn keep_portable(&mut self) {
         let is_portable = |key: &RefKey| key.ref_type != RefType::External;
         self.0.retain(|it| it.values.keys().all(is_portable));
+        self.0.retain(|it| it.doc.content.settings.is_none());
     }
 
     pub fn values(&self) -> BTreeMap<String, &String> {
