@@ -236,7 +236,7 @@ impl Chaos {
             && object["status"]["notCallable"].is_null()
             && object["spec"]["state"] != "ARCHIVED";
         let (what, result) = self.rig.console(|it| match (target.kind, choice) {
-            (Kind::Alias, 0..6) => (
+            (Kind::Alias, 0..6) if !live.aliases.is_empty() => (
                 "repoint",
                 it.point_alias(key, "live", live.versions.first().map_or(0, |it| it.number))
                     .map(drop),
