@@ -114,7 +114,17 @@ pub fn check_settled(rig: &Rig) -> Result<(), String> {
                     .iter()
                     .flat_map(|it| &it.versions)
                     .any(|it| it.content.contains("contact-flow/"));
-                reason(object) == "InUse" && (is_used(object) || is_release_used || is_in_a_version)
+                // So is a module that is invoked through an alias that has been deleted.
+                let through_alias = format!("{}:", status["arn"].as_str().unwrap_or_default());
+                let is_invoked = id.kind == Kind::Module
+                    && rig
+                        .instance
+                        .flows()
+                        .iter()
+                        .flat_map(|it| it.published.iter().chain(&it.saved))
+                        .any(|content| content.contains(&through_alias));
+                reason(object) == "InUse"
+                    && (is_used(object) || is_invoked || is_release_used || is_in_a_version)
             }
             "Conflict" => spec["driftPolicy"] == "Report",
             "NameTaken" => id.name == "taken",
