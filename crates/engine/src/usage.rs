@@ -63,12 +63,15 @@ impl Inquiry {
     pub async fn review(&mut self, connect: &Connect) -> Result<()> {
         let mut lasting = Vec::new();
         'chains: for chain in &self.uses {
+            let mut current = Vec::new();
             for (user, token) in chain {
-                if !scan::still_uses(connect, user, token).await? {
+                // Its tags and state count too: a hold may have been lifted.
+                let Some(user) = scan::still_uses(connect, user, token).await? else {
                     continue 'chains;
-                }
+                };
+                current.push((user, token.clone()));
             }
-            lasting.push(chain.clone());
+            lasting.push(current);
         }
         self.uses = lasting;
         Ok(())

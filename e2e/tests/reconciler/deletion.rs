@@ -1,7 +1,7 @@
 //! What is in use is not deleted.
 
 use connectflow_e2e::fixtures::flow;
-use connectflow_emulator::{Effect, Fault, Kind};
+use connectflow_emulator::{Effect, Fault, HOLD_TAG, Kind};
 
 use crate::*;
 
@@ -192,4 +192,23 @@ fn deleting_the_namespace_or_the_crd_retains_everything() {
         "--timeout=80s",
     ]);
     assert_eq!(env.instance.flows().len(), 2);
+}
+
+#[test]
+fn a_ring_that_waited_for_a_hold_goes_once_it_is_lifted() {
+    let env = any_service();
+    env.apply(&(using("a", &["flow:b"], json!({})) + &using("b", &["flow:a"], json!({}))));
+    ["a", "b"]
+        .into_iter()
+        .for_each(|name| drop(env.wait_ready(FLOW, name)));
+    env.emulator
+        .configure(|config| config.quirks.refuses_deleting_referenced = true);
+    env.instance.tag("a", HOLD_TAG, "incident").unwrap();
+    env.kubectl(["delete", "contactflows", "--all", "--wait=false"]);
+    env.wait_reason(FLOW, "b", "InUse");
+    env.instance.untag("a", HOLD_TAG).unwrap();
+    ["a", "b"]
+        .into_iter()
+        .for_each(|name| env.wait_gone(FLOW, name));
+    assert_eq!(env.instance.flows(), []);
 }

@@ -141,8 +141,8 @@ async fn all_users(connect: &Connect, scope: Scope, own_flows: Vec<String>) -> R
     Ok([found.0, found.1, found.2].concat())
 }
 
-/// Whether `user` still uses `token`, by a read made now.
-pub async fn still_uses(connect: &Connect, user: &User, token: &str) -> Result<bool> {
+/// `user` as it is now, if it still uses `token`.
+pub async fn still_uses(connect: &Connect, user: &User, token: &str) -> Result<Option<User>> {
     let now = match &user.source {
         Source::Associations => associations(connect).await?,
         Source::Collection(Collection::Aliases { module_arn }) => {
@@ -150,9 +150,13 @@ pub async fn still_uses(connect: &Connect, user: &User, token: &str) -> Result<b
         }
         Source::Collection(collection) => one(connect, collection, "", &user.token).await?,
     };
-    Ok(now
-        .iter()
-        .any(|now| now.token == user.token && now.uses.contains(token)))
+    let same = now
+        .into_iter()
+        .find(|now| now.token == user.token && now.uses.contains(token));
+    Ok(same.map(|now| User {
+        label: user.label.clone(),
+        ..now
+    }))
 }
 
 /// Our own are added by id, as a listing may leave out what is archived.
