@@ -61,12 +61,12 @@ impl Action {
     /// The action in the Flow language, in normal form.
     pub fn to_value(&self) -> Value {
         // Not through `Js`, which would round the integers that JavaScript cannot hold.
-        serde_json::json!({
-            "Identifier": self.id,
-            "Type": self.action_type,
-            "Parameters": self.parameters,
-            "Transitions": TransitionsOf(self),
-        })
+        Value::from_iter([
+            ("Identifier", self.id.as_str().into()),
+            ("Type", self.action_type.as_str().into()),
+            ("Parameters", self.parameters.clone().into()),
+            ("Transitions", serde_json::json!(TransitionsOf(self))),
+        ])
     }
 }
 

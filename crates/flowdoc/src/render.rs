@@ -1,6 +1,7 @@
 //! From a document and the values of its keys to the content that Connect is sent.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use itertools::Itertools;
 use serde_json::Value;
@@ -53,7 +54,9 @@ fn render_in(
     if !unbound.is_empty() {
         return Err(RenderError::Unbound(unbound));
     }
-    let resolve = |value: Value, place: &str| Resolver { values, place }.value(value);
+    let resolve = |mut value: Value, place: fmt::Arguments| {
+        Resolver { values, place }.value(&mut value).map(|()| value)
+    };
 
     let mut content = Map::new();
     content.insert("Version".into(), FLOW_LANGUAGE_VERSION.into());
@@ -64,22 +67,23 @@ fn render_in(
     if let Some(settings) = doc.settings() {
         content.insert(
             "Settings".into(),
-            resolve(sorted(settings), "the module's settings")?,
+            resolve(sorted(settings), format_args!("the module's settings"))?,
         );
     }
     let actions = doc.content.actions.iter().map(|action| {
         let mut value = action.to_value();
-        if let Some(parameters) = value["Parameters"].as_object_mut() {
+        let parameters = &mut value["Parameters"];
+        if let Some(parameters) = parameters.as_object_mut() {
             name_tables_by_id(&action.action_type, parameters, values);
         }
-        value["Parameters"].sort_all_objects();
-        resolve(value, &format!("action {:?}", action.id))
+        parameters.sort_all_objects();
+        resolve(value, format_args!("action {:?}", action.id))
     });
     let actions = actions.collect::<Result<Value, _>>()?;
     let metadata = designer::metadata(doc, spelling);
     content.insert(
         "Metadata".into(),
-        resolve(metadata.into(), "the designer's data")?,
+        resolve(metadata.into(), format_args!("the designer's data"))?,
     );
     content.insert("Actions".into(), actions);
     Ok(content.into())
@@ -104,42 +108,50 @@ fn sorted(map: Map) -> Value {
     value
 }
 
+/// Replaces tokens in place, since most of a flow has none.
 struct Resolver<'a> {
     values: &'a BTreeMap<RefKey, String>,
-    place: &'a str,
+    place: fmt::Arguments<'a>,
 }
 
 impl Resolver<'_> {
-    fn value(&self, value: Value) -> Result<Value, RenderError> {
+    fn value(&self, value: &mut Value) -> Result<(), RenderError> {
         match value {
-            Value::String(text) => self.text(text).map(Value::String),
-            Value::Array(items) => items.into_iter().map(|item| self.value(item)).collect(),
+            Value::String(text) => self.text(text),
+            Value::Array(items) => items.iter_mut().try_for_each(|item| self.value(item)),
             Value::Object(map) => {
-                let mut resolved = Map::new();
-                for (key, value) in map {
-                    let key = self.text(key)?;
-                    if resolved.contains_key(&key) {
-                        return Err(RenderError::DuplicateKey {
-                            place: self.place.into(),
-                            key,
-                        });
-                    }
-                    resolved.insert(key, self.value(value)?);
+                if map.keys().any(|key| key.contains('$')) {
+                    *map = self.keys(std::mem::take(map))?;
                 }
-                Ok(resolved.into())
+                map.values_mut().try_for_each(|value| self.value(value))
             }
-            other => Ok(other),
+            _ => Ok(()),
         }
     }
 
-    fn text(&self, text: String) -> Result<String, RenderError> {
-        if is_broken_token(&text) {
+    fn keys(&self, map: Map) -> Result<Map, RenderError> {
+        let mut resolved = Map::new();
+        for (mut key, value) in map {
+            self.text(&mut key)?;
+            if resolved.contains_key(&key) {
+                let place = self.place.to_string();
+                return Err(RenderError::DuplicateKey { place, key });
+            }
+            resolved.insert(key, value);
+        }
+        Ok(resolved)
+    }
+
+    fn text(&self, text: &mut String) -> Result<(), RenderError> {
+        if is_broken_token(text) {
             return Err(RenderError::BrokenToken {
-                place: self.place.into(),
-                text,
+                place: self.place.to_string(),
+                text: text.clone(),
             });
         }
-        let value = RefKey::from_token(&text).and_then(|key| self.values.get(&key));
-        Ok(value.cloned().unwrap_or(text))
+        if let Some(value) = RefKey::from_token(text).and_then(|key| self.values.get(&key)) {
+            text.clone_from(value);
+        }
+        Ok(())
     }
 }
