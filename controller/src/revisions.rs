@@ -16,6 +16,8 @@ use serde_json::json;
 use tokio::sync::OnceCell;
 
 const BACKUPS_KEPT: usize = 10;
+/// A backup goes without its base rather than come near etcd's limit of 1.5 MiB.
+const MAX_BYTES_WITH_BASE: usize = 1 << 20;
 
 pub struct Revisions {
     client: Client,
@@ -38,7 +40,8 @@ impl Revisions {
     /// Makes this the object's newest backup, and returns its name.
     pub async fn back_up(&self, id: &ObjectId, revision: &Revision) -> kube::Result<String> {
         let (api, name) = (self.api(id), name(id, "", &revision.sha256()));
-        let mut older = self.list(id, OBJECT_LABEL).await?;
+        let (mut older, applied) =
+            tokio::try_join!(self.list(id, OBJECT_LABEL), self.last_applied(id))?;
         // A write that is tried again finds its draft and its published content backed up already.
         if older.iter().take(2).any(|newest| newest.name_any() == name) && revision.deleted {
             return Ok(name);
@@ -52,8 +55,14 @@ impl Revisions {
             older.remove(index);
             api.delete(&name, &DeleteParams::default()).await?;
         }
-        self.create(id, OBJECT_LABEL, &name, number, revision)
-            .await?;
+        self.create(
+            id,
+            OBJECT_LABEL,
+            &name,
+            number,
+            &with_base(revision, applied),
+        )
+        .await?;
         for surplus in older.iter().skip(BACKUPS_KEPT - 1) {
             // One too many harms nothing, and goes next time.
             let _ = api
@@ -184,6 +193,16 @@ impl Revisions {
 fn name(id: &ObjectId, prefix: &str, sha256: &str) -> String {
     let kind = id.kind.name().to_lowercase();
     format!("{}-{kind}-{prefix}{sha256:.16}", id.name)
+}
+
+/// With its base, `pull` can tell the edit from what Git has changed since.
+fn with_base(backup: &Revision, applied: Option<Revision>) -> Revision {
+    let fits = |base: &Revision| json!([backup, base]).to_string().len() <= MAX_BYTES_WITH_BASE;
+    let base = applied.filter(|it| it.arn == backup.arn && !backup.deleted && fits(it));
+    Revision {
+        base: base.map(Box::new),
+        ..backup.clone()
+    }
 }
 
 fn data(stored: ControllerRevision) -> Option<Revision> {

@@ -75,8 +75,8 @@ struct Theirs {
     name: Option<String>,
     /// The namespace of the object that its owner tag names.
     owner_namespace: Option<String>,
-    /// Whether it is a backup, and the controller has applied another state since it was taken.
-    predates_applied: bool,
+    /// For a backup whose base is not what the controller last wrote: its own, or why it has none.
+    base: Option<Result<Snapshot, String>>,
 }
 
 /// Works out the new text of each file. Nothing is written until the plan's output is committed.
@@ -180,8 +180,8 @@ pub async fn plan(
             Offer::Renamed(hint) => planner.renamed(item, hint),
             Offer::Failed(why) => planner.failed(item, why),
             Offer::Content(theirs) if theirs.is_exact => {}
-            Offer::Content(theirs) => match results.next() {
-                Some((Ok(merged), why)) => planner.merged(merged, why, theirs.predates_applied),
+            Offer::Content(_) => match results.next() {
+                Some((Ok(merged), why)) => planner.merged(merged, why),
                 Some((Err(why), _)) => planner.failed(item, &why),
                 None => {}
             },

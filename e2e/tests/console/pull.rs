@@ -196,13 +196,37 @@ fn an_overwritten_edit_is_recovered_from_the_cluster() {
         let records = ["get", "controllerrevisions", "-o=name"];
         (!desk.env.kubectl(records).contains(&old)).then_some(())
     });
-    assert_has(&desk.run(0, "pull flows --overwritten"), &["later-base"]);
     desk.write("base/line.yaml", LINE);
-    desk.write("flows/line.yaml", &later);
-    assert!(!(desk.run(0, "pull flows --overwritten --base base")).contains("warning"));
+    for base in ["", " --base base"] {
+        desk.write("flows/line.yaml", &later);
+        assert!(!(desk.run(0, &format!("pull flows --overwritten{base}"))).contains("warning"));
+        assert_eq!(
+            desk.read("flows/line.yaml"),
+            later.replace("Thank you", "Thanks")
+        );
+    }
+}
+
+#[test]
+fn what_an_adoption_overwrote_has_no_base() {
+    let desk = deployed();
+    desk.env.controller().start();
+    let content = desk.env.instance.flow("line").unwrap().published.unwrap();
+    let content = content.replace("Thank you", "Thanks");
+    (desk.env.instance.create("old", "CONTACT_FLOW", &content)).unwrap();
+    let old = LINE
+        .replace("name: line", "name: old")
+        .replace("spec:\n", "spec:\n  adoptionPolicy: Always\n");
+    desk.write("flows/old.yaml", &old);
+    desk.env.apply(&old);
+    desk.revision("applied=old");
+    assert_has(
+        &desk.run(0, "pull flows/old.yaml --overwritten"),
+        &["no-base", "does not say what it was edited from"],
+    );
     assert_eq!(
-        desk.read("flows/line.yaml"),
-        later.replace("Thank you", "Thanks")
+        desk.read("flows/old.yaml"),
+        old.replace("Thank you", "Thanks")
     );
 }
 

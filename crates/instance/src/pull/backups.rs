@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use connectflow_connect::Entry;
 use connectflow_engine::{OBJECT_LABEL, Revision};
+use connectflow_files::merge::Snapshot;
 use connectflow_files::{Inputs, Item};
 use connectflow_flowdoc::RefKey;
 use connectflow_manifest::RefBinding;
@@ -54,7 +55,7 @@ pub async fn from_backups(
             arn: backup.data.arn.clone(),
             name: Some(backup.data.name.clone()).filter(|name| !name.is_empty()),
             owner_namespace: None,
-            predates_applied: applied.is_some_and(|it| it.stored_at > backup.stored_at),
+            base: base_of(backup, applied),
         })));
     }
     let wanted = name.map_or("overwritten content".to_owned(), |name| {
@@ -69,6 +70,16 @@ pub async fn from_backups(
         inventory: Vec::new(),
         aliases: Vec::new(),
     })
+}
+
+/// What was applied after a backup is no base for it, as the merge would undo that change.
+fn base_of(backup: &Stored, applied: Option<&Stored>) -> Option<Result<Snapshot, String>> {
+    if let Some(base) = &backup.data.base {
+        return Some(Ok(snapshot_of(base)));
+    }
+    let why = "the backup does not say what it was edited from, and the controller has applied \
+               a change since";
+    applied.and_then(|it| (it.stored_at > backup.stored_at).then(|| Err(why.to_owned())))
 }
 
 fn deleted<'a>(inputs: &'a Inputs, histories: &'a [History]) -> Deleted<'a> {

@@ -51,7 +51,7 @@ pub async fn find<'a>(
     Ok(found)
 }
 
-/// What the controller last wrote. A cluster that is absent or does not answer has none.
+/// What the controller had last written when the edit was made. A cluster that is absent or does not answer has none.
 async fn from_cluster(
     wanted: &[(&Item, &Theirs)],
     cluster: &ClusterOptions,
@@ -62,12 +62,15 @@ async fn from_cluster(
     };
     let no_record =
         "the current cluster has no record of what the controller last wrote to this instance";
-    match applied {
+    let applied = match applied {
         Ok(applied) => (applied.into_iter())
-            .map(|one| one.map(Base::Applied).ok_or_else(|| no_record.to_owned()))
+            .map(|one| one.ok_or_else(|| no_record.to_owned()))
             .collect(),
         Err(error) => vec![Err(format!("no cluster gave a base ({error})")); wanted.len()],
-    }
+    };
+    (wanted.iter().zip(applied))
+        .map(|((_, theirs), applied)| theirs.base.clone().unwrap_or(applied).map(Base::Applied))
+        .collect()
 }
 
 /// The objects of the same kinds and names in `base`. It reorders the items of `base`.

@@ -127,7 +127,7 @@ fn offer(item: &Item, location: Location, draft: bool) -> Offer {
         arn: live.arn.clone(),
         name: Some(live.name.clone()),
         owner_namespace: live.owner_object().map(|(namespace, _)| namespace.into()),
-        predates_applied: false,
+        base: None,
     }))
 }
 

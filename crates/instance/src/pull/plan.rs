@@ -78,13 +78,7 @@ impl<'a> Planner<'a> {
         self.fail(item.error(None, format!("{} was not pulled: {why}", label(item))));
     }
 
-    /// With `predates_applied`, Connect's side is older than what the controller last wrote.
-    pub fn merged(
-        &mut self,
-        mut merged: Merged<'a>,
-        why_no_base: Option<&'a str>,
-        predates_applied: bool,
-    ) {
+    pub fn merged(&mut self, merged: Merged<'a>, why_no_base: Option<&'a str>) {
         let item = merged.change.item;
         let file = Arc::as_ptr(&item.source);
         for conflict in &merged.conflicts {
@@ -119,12 +113,6 @@ impl<'a> Planner<'a> {
         {
             self.held.insert(file);
             self.fail(refusal);
-        }
-        if predates_applied && why_no_base.is_none() && !self.is_base_given {
-            let message = "the controller has applied a change since this backup, and taking the \
-                           backup may undo it";
-            let warning = item.warning(None, message).code("later-base");
-            merged.warnings.push(warning.help(BASE_HELP));
         }
         self.merges.push((merged, why_no_base));
     }
