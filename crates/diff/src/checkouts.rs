@@ -102,7 +102,7 @@ fn entry(before: Option<&Item>, after: Option<&Item>) -> Option<Entry> {
         after.map(|item| spec(item, &new)),
     ));
 
-    let [old_doc, new_doc] = [before, after].map(|item| item?.doc.as_ref());
+    let [old_doc, new_doc] = [before, after].map(|item| item?.doc.as_deref());
     let moves = old_doc
         .zip(new_doc)
         .map(|(old, new)| layout::moves(old, new));

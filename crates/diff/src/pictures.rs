@@ -48,7 +48,7 @@ pub fn choose<'a>(inputs: &'a Inputs, name: &str) -> Result<(usize, &'a Item), P
 
 /// What a picture of the item is called.
 pub fn title(item: &Item) -> &str {
-    let doc = item.doc.as_ref();
+    let doc = item.doc.as_deref();
     doc.map_or(item.name(), |doc| doc.connect_name())
 }
 
@@ -80,10 +80,10 @@ pub fn map_since(title: &str, before: Option<&Inputs>, after: &Inputs) -> Pictur
 
 /// One flow, coloured by what changed since `before`.
 pub fn flow(before: Option<&Item>, item: &Item) -> Picture {
-    let before = before.and_then(|item| item.doc.as_ref());
+    let before = before.and_then(|item| item.doc.as_deref());
     Picture::new(
         title(item),
-        &Comparison::of_documents(before, item.doc.as_ref()),
+        &Comparison::of_documents(before, item.doc.as_deref()),
     )
 }
 

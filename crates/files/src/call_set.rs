@@ -66,7 +66,7 @@ impl<'a> CallSet<'a> {
                 .filter_map(|it| Some((key(it)?, it.connect_name()))),
         );
         let compile = |item: &&Item| {
-            let (doc, redirects) = (item.doc.as_ref()?, redirects(item, &targets));
+            let (doc, redirects) = (item.doc.as_deref()?, redirects(item, &targets));
             Some(match redirects.is_empty() {
                 true => Flow::compile(doc),
                 false => Flow::compile(&redirects.apply(doc.clone())),

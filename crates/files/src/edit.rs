@@ -47,7 +47,7 @@ pub struct Edited {
 impl<'a> Change<'a> {
     /// The item after these operations, which are applied in order.
     pub fn new(item: &'a Item, operations: &[Operation]) -> Result<Self, Diagnostic> {
-        let mut change = Self::to(item, item.header.clone(), item.doc.clone());
+        let mut change = Self::to(item, item.header.clone(), item.owned_doc());
         for operation in operations {
             (change.push(operation)).map_err(|cause| change.refusal(cause))?;
         }
@@ -56,7 +56,7 @@ impl<'a> Change<'a> {
 
     /// The item as another state of it is, such as an earlier one.
     pub fn into_state(item: &'a Item, state: &Item) -> Self {
-        Self::to(item, state.header.clone(), state.doc.clone())
+        Self::to(item, state.header.clone(), state.owned_doc())
     }
 
     /// Makes one more operation, or says why it does not fit.
@@ -76,7 +76,7 @@ impl<'a> Change<'a> {
     pub fn outcome(&self) -> Item {
         Item {
             header: self.header.clone(),
-            doc: self.doc.clone(),
+            doc: self.doc.clone().map(Arc::new),
             ..self.item.clone()
         }
     }
@@ -123,7 +123,7 @@ impl<'a> Change<'a> {
 
     /// The document before and after, for a format that holds nothing else.
     pub(crate) fn documents(&self) -> Result<(&FlowDoc, &FlowDoc), String> {
-        let both = self.item.doc.as_ref().zip(self.doc.as_ref());
+        let both = self.item.doc.as_deref().zip(self.doc.as_ref());
         both.ok_or_else(|| "it has no actions".to_owned())
     }
 

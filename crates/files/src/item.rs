@@ -17,8 +17,9 @@ pub struct Item {
     /// All that `doc` does not hold: metadata, policies, tags, bindings, and any status.
     /// [`Item::manifest`] gives the whole object.
     pub header: Manifest,
-    /// For a flow or a module: its actions, layout, name in Connect and description.
-    pub doc: Option<FlowDoc>,
+    /// For a flow or a module: its actions, layout, name in Connect and description. Copies of the
+    /// item share it, as a base does with each file that has not changed.
+    pub doc: Option<Arc<FlowDoc>>,
     pub(crate) codec: &'static dyn Codec,
     pub(crate) places: Places,
     /// The same flow in a second file, which an edit has to keep equal.
@@ -94,7 +95,7 @@ impl Item {
         Self {
             source: Arc::clone(source),
             header,
-            doc,
+            doc: doc.map(Arc::new),
             codec,
             places,
             companion: None,
@@ -123,6 +124,11 @@ impl Item {
         self.codec.format()
     }
 
+    /// A copy of the document, to be changed.
+    pub fn owned_doc(&self) -> Option<FlowDoc> {
+        self.doc.as_deref().cloned()
+    }
+
     /// The whole object, with its document.
     pub fn manifest(&self) -> Manifest {
         match &self.doc {
@@ -134,7 +140,7 @@ impl Item {
     /// The document for a format that has no keys for data tables: each that the item binds is
     /// named by its id, as the console names it.
     pub(crate) fn doc_with_table_ids(&self) -> Option<FlowDoc> {
-        let (mut doc, refs) = (self.doc.clone()?, &self.header.common()?.refs);
+        let (mut doc, refs) = (self.owned_doc()?, &self.header.common()?.refs);
         let is_table = |key: &RefKey| key.ref_type == RefType::DataTable;
         for action in doc
             .content

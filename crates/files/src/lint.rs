@@ -160,7 +160,7 @@ impl<'a> Set<'a> {
         let set = |(_, items): (_, Vec<&'a Item>)| Self {
             documents: items
                 .iter()
-                .filter_map(|item| Some((*item, item.doc.as_ref()?)))
+                .filter_map(|item| Some((*item, item.doc.as_deref()?)))
                 .collect(),
             others: items
                 .into_iter()

@@ -48,7 +48,7 @@ impl Instance {
     pub(crate) async fn locate(&self, inputs: &Inputs) -> anyhow::Result<Vec<Location>> {
         let sought = inputs.items.iter().map(|item| Sought {
             manifest: &item.header,
-            doc: item.doc.as_ref(),
+            doc: item.doc.as_deref(),
         });
         let (sought, refs) = (Vec::from_iter(sought), config_map_data(inputs)?);
         self.reporter.expect(sought.len());

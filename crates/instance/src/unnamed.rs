@@ -1,6 +1,8 @@
 //! Console exports that do not say their names. The console names the file after the flow, and
 //! people change its capitals and spaces.
 
+use std::sync::Arc;
+
 use connectflow_files::Inputs;
 use connectflow_flowdoc::slug;
 use itertools::Itertools;
@@ -36,7 +38,7 @@ impl Instance {
                     }
                     _ => continue,
                 };
-                if let Some(doc) = &mut item.doc {
+                if let Some(doc) = item.doc.as_mut().map(Arc::make_mut) {
                     doc.display_name = Some(name).filter(|name| *name != doc.name);
                 }
             }

@@ -42,7 +42,7 @@ impl Bindings {
         if !is_export(item) && !item.format().is_terraform {
             return;
         }
-        for key in keys(item.doc.as_ref()) {
+        for key in keys(item.doc.as_deref()) {
             self.addresses.remove(&key.to_string());
             self.refs.remove(&key);
         }
@@ -86,7 +86,7 @@ impl Studio {
     /// Binds each key that the change brings in as the document once did, or else as other files do.
     pub fn bind_new_keys(&self, snapshot: &Snapshot, id: &str, change: &mut Change) {
         let (item, mut gained) = (change.item, keys(change.doc()));
-        let old = keys(item.doc.as_ref());
+        let old = keys(item.doc.as_deref());
         gained.retain(|key| !old.contains(key));
         if gained.is_empty() {
             return;
@@ -136,7 +136,7 @@ pub fn is_export(item: &Item) -> bool {
 pub fn unbound(item: &Item) -> BTreeMap<RefKey, Vec<String>> {
     let format = item.format();
     let binds_all = is_export(item) || (format.is_terraform && format.is_editable);
-    let Some(doc) = item.doc.as_ref().filter(|_| binds_all) else {
+    let Some(doc) = item.doc.as_deref().filter(|_| binds_all) else {
         return BTreeMap::new();
     };
     let (bound, mut used) = (Bindings::of(item), doc.content.behavioural_references());

@@ -22,7 +22,7 @@ pub fn merge(
     advice: &mut Vec<String>,
 ) -> Result<Vec<NewKey>, String> {
     let item = change.item;
-    let mut mine = item.doc.clone().ok_or("it has no document")?;
+    let mut mine = item.owned_doc().ok_or("it has no document")?;
     let live = serde_json::from_str(&sides.theirs.content)
         .map_err(|_| "its content in Connect is not JSON")?;
     let mut folder = Folder::new(Directory::over(sides.naming.directory()), item);

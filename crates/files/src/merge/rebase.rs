@@ -17,8 +17,12 @@ pub fn rebase<'a>(change: &Change, onto: &'a Item) -> Result<(Change<'a>, Vec<Co
     let mut merger = Merger::default();
     let headers = [&change.item.header, &onto.header, &change.header];
     let mut rebased = Change::to(onto, header(&mut merger, headers)?, None);
-    let docs = [&change.item.doc, &onto.doc, &change.doc];
-    if let [Some(mut base), Some(mut now), Some(mut wanted)] = docs.map(Clone::clone) {
+    let docs = [
+        change.item.owned_doc(),
+        onto.owned_doc(),
+        change.doc.clone(),
+    ];
+    if let [Some(mut base), Some(mut now), Some(mut wanted)] = docs {
         rebased.renames = renames::follow(&mut merger, [&mut base, &mut now, &mut wanted]);
         rebased.doc = Some(documents(&mut merger, [&base, &now, &wanted]));
     }

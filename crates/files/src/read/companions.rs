@@ -61,7 +61,7 @@ pub fn pair(inputs: &mut Inputs) {
         .extract_if(.., |item| paired(item).is_some())
         .collect_vec();
     let places = (0..inputs.items.len()).into_group_map_by(|at| own_stem(&inputs.items[*at]));
-    let hash = |item: &Item| item.doc.as_ref().map(FlowDoc::sha256);
+    let hash = |item: &Item| item.doc.as_deref().map(FlowDoc::sha256);
     for document in documents {
         // A .flow.ts may export other flows too.
         let candidates = places.get(&paired(&document)).into_iter().flatten();

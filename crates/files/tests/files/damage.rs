@@ -64,8 +64,8 @@ proptest! {
             for target in [Target::Manifest, Target::FlowDoc, Target::Hcl, Target::Ts] {
                 for file in convert(item, target, &ConvertOptions::default()).unwrap_or_default() {
                     let again = read(&file.file_name, &file.text);
-                    let hash = again.items.first().and_then(|one| one.doc.as_ref()).map(FlowDoc::sha256);
-                    prop_assert_eq!(hash, item[0].doc.as_ref().map(FlowDoc::sha256), "{:?}\n{}", again.unreadable, file.text);
+                    let hash = again.items.first().and_then(|one| one.doc.as_deref()).map(FlowDoc::sha256);
+                    prop_assert_eq!(hash, item[0].doc.as_deref().map(FlowDoc::sha256), "{:?}\n{}", again.unreadable, file.text);
                 }
             }
         }

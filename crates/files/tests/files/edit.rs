@@ -35,7 +35,7 @@ impl Sample {
     }
 
     fn doc(&self) -> FlowDoc {
-        self.item().doc.unwrap()
+        self.item().owned_doc().unwrap()
     }
 
     fn edit(&self, operations: &[Operation]) -> Result<Edited, Diagnostic> {

@@ -98,7 +98,7 @@ fn snapshot(text: &str, sample: &str) -> Snapshot {
             (serde_json::json!(object.spec.fields), Details::default())
         }
         (header, doc) => {
-            let mut doc = doc.unwrap();
+            let mut doc = (*doc.unwrap()).clone();
             for (id, position) in item(sample).doc.unwrap().positions() {
                 doc.layout.entry(id).or_insert(position);
             }

@@ -30,5 +30,11 @@ fn with_parameters(parameters: &str) -> String {
 
 #[track_caller]
 fn doc(inputs: Inputs) -> FlowDoc {
-    inputs.complete().unwrap().items.remove(0).doc.unwrap()
+    inputs
+        .complete()
+        .unwrap()
+        .items
+        .remove(0)
+        .owned_doc()
+        .unwrap()
 }

@@ -64,7 +64,7 @@ fn as_live(
             directory: Some(&keys),
             ..Options::default()
         };
-        *doc = import(&parsed(content), &options).ok()?.doc;
+        *doc = import(&parsed(content), &options).ok()?.doc.into();
     }
     Some(item)
 }

@@ -59,7 +59,7 @@ impl Draft<'_> {
 
     /// An id that reads like `name`, and that nothing has or leads to.
     pub(super) fn free_id(&self, name: &str) -> Result<String> {
-        let docs = [Some(self.doc()?), self.now.doc.as_ref()]
+        let docs = [Some(self.doc()?), self.now.doc.as_deref()]
             .into_iter()
             .flatten();
         let actions = docs.flat_map(|doc| &doc.content.actions);

@@ -15,7 +15,7 @@ pub fn patch(written: &Value, change: &Change) -> Result<Value, String> {
     let (mut written, mut before, after) = (written.clone(), spell(old), spell(new));
     if before["refs"] != after["refs"] && super::to_flowdoc(change.item).is_ok() {
         let changed = Item {
-            doc: Some(new.clone()),
+            doc: Some(new.clone().into()),
             ..change.item.clone()
         };
         if let Err(unfit) = super::to_flowdoc(&changed) {

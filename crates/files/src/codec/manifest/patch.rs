@@ -28,7 +28,7 @@ pub fn patch(
         .filter_map(|id| change.renames.now(id))
         .collect();
     let has_start = spec["start"].is_string();
-    let before = spell(&item.header, item.doc.as_ref(), &generic, has_start);
+    let before = spell(&item.header, item.doc.as_deref(), &generic, has_start);
     let after = spell(
         &change.header,
         change.doc.as_ref(),

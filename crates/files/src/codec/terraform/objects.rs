@@ -189,7 +189,7 @@ impl Item {
             (manifest, Some(doc)) => {
                 let refs = manifest.common().into_iter().flat_map(|spec| &spec.refs);
                 Object::Flow(Flow {
-                    doc: self.doc_with_table_ids().unwrap_or_else(|| doc.clone()),
+                    doc: self.doc_with_table_ids().unwrap_or_else(|| (**doc).clone()),
                     sidecar,
                     bindings: bindings(refs),
                 })

@@ -140,7 +140,7 @@ fn confirm(source: &Arc<Source>, resource: &str, change: &Change) -> Result<(), 
         return Err(itertools::join(errors.map(|problem| problem.message), "; "));
     };
     let reread = Item::from_terraform(found, source);
-    change.confirm(reread.doc.as_ref())?;
+    change.confirm(reread.doc.as_deref())?;
     let [found, wanted] = [&reread.header, &change.header].map(|header| {
         header
             .document()

@@ -128,7 +128,7 @@ pub fn patch(source: &Arc<Source>, changes: &[&Change]) -> Result<Edited, Diagno
 /// Refuses a change that flow-as-code could no longer build the file after.
 fn check_holdable(change: &Change) -> Result<(), String> {
     let changed = Item {
-        doc: change.doc.clone(),
+        doc: change.doc.clone().map(Into::into),
         ..change.item.clone()
     };
     match holdable(&changed) {

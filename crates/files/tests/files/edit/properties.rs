@@ -195,7 +195,7 @@ fn check(original: &Sample, edits: &[Vec<Dice>]) {
     };
     for edit in edits {
         let item = sample.item();
-        let (mut doc, mut operations) = (item.doc.clone().unwrap(), Vec::new());
+        let (mut doc, mut operations) = (item.owned_doc().unwrap(), Vec::new());
         for dice in edit {
             let operation = operation(&doc, *dice, item.format().has_designer_data);
             if doc.apply(&operation).is_ok() {
