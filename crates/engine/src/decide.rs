@@ -264,7 +264,7 @@ fn guard(facts: &Facts<'_>, status: &Status, step: Step) -> Step {
 /// The lint errors that count. Content that is live and unchanged is not judged again.
 fn lint_errors<'a>(facts: &Facts<'a>, status: &Status) -> Option<&'a String> {
     let plan = facts.gathered.plan.as_ref()?;
-    let applied = status.applied.as_ref().and_then(|it| it.content.as_ref());
+    let applied = status.applied_content();
     let is_unchanged = match (&plan.desired, applied) {
         (Ok(desired), Some(applied)) => desired.digest.exact == applied.rendered,
         _ => facts.object.spec.is_applied(status),

@@ -71,12 +71,9 @@ pub(crate) enum Storage {
     /// In the instance, owned by their tags.
     Tagged(Collection),
     /// In a parent, owned by a marker in their description. The parent's claim and hold cover them.
-    Marked {
-        parent: Parent,
-        collection: fn(String) -> Collection,
-    },
+    Marked(Parent),
     /// As `Marked`, but they are numbered snapshots of the parent, which never change.
-    Versions { parent: Parent },
+    Versions(Parent),
     /// In the instance already, and owned by their tags. The spec's subject names one, and an object
     /// only says where it leads: none is ever created or deleted.
     Associated(Collection),
@@ -112,12 +109,8 @@ static ALL: LazyLock<Vec<Kind>> = LazyLock::new(|| {
     let generated = ResourceKind::ALL.iter().copied().map(Kind::Resource);
     (IntegrationKind::ALL.into_iter().map(Kind::Integration))
         .chain([Kind::Flow, Kind::Module])
-        .chain([
-            Kind::ModuleVersion,
-            Kind::ModuleAlias,
-            Kind::FlowVersion,
-            Kind::FlowAlias,
-        ])
+        .chain([Kind::ModuleVersion, Kind::ModuleAlias])
+        .chain([Kind::FlowVersion, Kind::FlowAlias])
         .chain(generated)
         .chain([Kind::Number])
         .collect()
@@ -187,7 +180,7 @@ impl Kind {
     pub(crate) fn parent(self) -> Option<Parent> {
         match self.descriptor().storage {
             Storage::Tagged(_) | Storage::Associated(_) | Storage::Listed(_) => None,
-            Storage::Marked { parent, .. } | Storage::Versions { parent } => Some(parent),
+            Storage::Marked(parent) | Storage::Versions(parent) => Some(parent),
         }
     }
 
@@ -197,14 +190,17 @@ impl Kind {
             Storage::Tagged(collection)
             | Storage::Associated(collection)
             | Storage::Listed(collection) => Some(collection.clone()),
-            Storage::Marked { collection, .. } => parent_arn.map(|arn| collection(arn.into())),
-            Storage::Versions { .. } => None,
+            Storage::Marked(_) => {
+                let (of, parent_arn) = (self.versioned()?, parent_arn?.into());
+                Some(Collection::Aliases { of, parent_arn })
+            }
+            Storage::Versions(_) => None,
         }
     }
 
     /// Whether an object of this kind stands for versions of its parent.
     pub(crate) fn is_versions(self) -> bool {
-        matches!(self.descriptor().storage, Storage::Versions { .. })
+        matches!(self.descriptor().storage, Storage::Versions(_))
     }
 
     pub(crate) fn has_stubs(self) -> bool {

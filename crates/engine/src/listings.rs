@@ -10,7 +10,7 @@ use connectflow_flowdoc::{RefType, slug};
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
-use crate::{Kind, World, shared_read::SharedRead, world::Topic};
+use crate::{Engine, Kind, shared_read::SharedRead, world::Topic};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Listed {
@@ -76,19 +76,6 @@ impl Listings {
         self.0.lock().keys().cloned().collect()
     }
 
-    /// Reads a listing that we have just changed. If that fails, the old one is dropped, so that no
-    /// flow is published on the strength of it.
-    pub async fn refresh(&self, connect: &Connect, world: &World, listed: &Listed) {
-        if self
-            .since(connect, world, listed, Instant::now())
-            .await
-            .is_err()
-        {
-            self.0.lock().remove(listed);
-            world.announce(&Topic::Listing(listed.clone()));
-        }
-    }
-
     /// For a preview: from now on, the last listing has this entry too.
     pub fn assume(&self, listed: &Listed, entry: Entry) {
         let Some(known) = self.cached(listed, None) else {
@@ -98,16 +85,33 @@ impl Listings {
         let assumed = SharedRead::holding(Listing::new(entries));
         self.0.lock().insert(listed.clone(), Arc::new(assumed));
     }
+}
+
+impl Engine {
+    /// Reads a listing that we have just changed. If that fails, the old one is dropped, so that no
+    /// flow is published on the strength of it.
+    pub(crate) async fn refresh_listing(&self, listed: &Listed) {
+        let read = self.listing(&self.connect, listed, Instant::now()).await;
+        if read.is_err() {
+            self.listings.0.lock().remove(listed);
+            self.world.announce(&Topic::Listing(listed.clone()));
+        }
+    }
 
     /// A listing that was read no earlier than `since`. If it has changed, those who use it are woken.
-    pub async fn since(
+    pub(crate) async fn listing(
         &self,
         connect: &Connect,
-        world: &World,
         listed: &Listed,
         since: Instant,
     ) -> Result<Arc<Listing>> {
-        let shared = self.0.lock().entry(listed.clone()).or_default().clone();
+        let shared = self
+            .listings
+            .0
+            .lock()
+            .entry(listed.clone())
+            .or_default()
+            .clone();
         let mut has_changed = false;
         let read = async {
             // Boxed, since the SDK's futures are large and only one of those who wait makes the call.
@@ -120,7 +124,7 @@ impl Listings {
         };
         let listing = shared.since(since, read).await?;
         if has_changed {
-            world.announce(&Topic::Listing(listed.clone()));
+            self.world.announce(&Topic::Listing(listed.clone()));
         }
         Ok(listing)
     }

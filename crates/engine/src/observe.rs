@@ -76,10 +76,7 @@ impl Engine {
         since: Instant,
     ) -> Result<Vec<String>> {
         let listed = Listed::Collection(collection.clone());
-        let listing = self
-            .listings
-            .since(connect, &self.world, &listed, since)
-            .await?;
+        let listing = self.listing(connect, &listed, since).await?;
         let (named, owner) = (listing.named(&object.spec.name), self.owner(&object.id));
         let view = self.world.view(&object.id).quietly();
         let is_accounted_for = |entry: &Entry| {
@@ -110,10 +107,7 @@ impl Engine {
             return Ok(Vec::new());
         };
         let listed = Listed::Collection(collection);
-        let listing = self
-            .listings
-            .since(&self.connect, &self.world, &listed, since)
-            .await?;
+        let listing = self.listing(&self.connect, &listed, since).await?;
         let named = listing
             .named(&object.spec.name)
             .into_iter()
@@ -134,11 +128,7 @@ impl Engine {
         since: Instant,
     ) -> Result<Observed> {
         let kind = object.id.kind;
-        let parent = object
-            .spec
-            .parent
-            .as_ref()
-            .and_then(|id| self.world.get(id));
+        let parent = self.world.parent_of(object);
         let current = parent.as_ref().and_then(|it| it.status.arn.as_deref());
         let last = object.last_parent_arn().filter(|_| object.is_terminating());
         let parents = kind.parent().and_then(|parent| parent.kind.collection());

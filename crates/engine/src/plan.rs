@@ -88,7 +88,7 @@ fn unlinked(object: &Object, resolution: &Resolution) -> Option<Content> {
 
 fn desired(object: &Object, resolution: &Resolution, view: View<'_>) -> Result<Desired, Verdict> {
     let invalid = |message: String| Reason::InvalidSpec.because(message);
-    let desired = |content, sha256| Ok(Desired::new(content, sha256, resolution));
+    let desired = |content, sha256: Option<&String>| Ok(Desired::new(content, sha256, resolution));
     match &object.spec.body {
         Body::Document(document) => {
             let doc = document.flowdoc(&object.id).map_err(invalid)?;
@@ -125,11 +125,7 @@ fn desired(object: &Object, resolution: &Resolution, view: View<'_>) -> Result<D
         }
         Body::PointsAt(number) => {
             let sha256 = version_number_sha256(*number);
-            Ok(Desired::new(
-                Content::Version(*number),
-                Some(&sha256),
-                resolution,
-            ))
+            desired(Content::Version(*number), Some(&sha256))
         }
         Body::FollowsVersion(id) => {
             let waiting = || Reason::DependencyNotReady.because(format!("Waiting for {id}."));

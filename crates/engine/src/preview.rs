@@ -181,25 +181,11 @@ impl Rehearsal {
         let desired = plan.desired.as_ref().ok().filter(|_| !kind.is_versions());
         preview.wanted = desired.map(|desired| desired.content.clone());
 
-        let versions = observed
-            .parent
-            .as_ref()
-            .map(|it| it.versions.clone())
-            .unwrap_or_default();
-        if let Some(parent) = object
-            .spec
-            .parent
-            .as_ref()
-            .and_then(|id| self.results.get(id))
-        {
-            let versions = versions.clone();
-            observed.parent = Some(
-                Resource {
-                    versions,
-                    ..parent.resource()
-                }
-                .into(),
-            );
+        let versions = (observed.parent.as_ref()).map_or_else(Vec::new, |it| it.versions.clone());
+        if let Some(parent) = (object.spec.parent.as_ref()).and_then(|id| self.results.get(id)) {
+            let mut parent = parent.resource();
+            parent.versions.clone_from(&versions);
+            observed.parent = Some(parent.into());
         }
         let live_id = observed.live.as_ref().map(|live| &live.id);
         let has_baseline =

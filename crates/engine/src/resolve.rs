@@ -105,11 +105,8 @@ impl Resolver<'_> {
             {
                 resolution.objectless_keys.push(key.to_string());
             }
-            let place = reference
-                .place
-                .as_ref()
-                .map(|place| format!(" ({place})"))
-                .unwrap_or_default();
+            let place =
+                (reference.place.as_ref()).map_or_else(String::new, |it| format!(" ({it})"));
             blockers.extend(blocker.map(|blocker| (format!("{key}{place}: "), blocker)));
         }
         blockers.extend(
@@ -118,26 +115,20 @@ impl Resolver<'_> {
             }),
         );
 
-        let summary = |pick: fn(&Blocker) -> Option<&Verdict>| {
-            summarise(
-                blockers
-                    .iter()
-                    .filter_map(|(place, blocker)| Some((place.as_str(), pick(blocker)?)))
-                    .collect(),
-            )
-        };
-        resolution.unbound = summary(|blocker| match blocker {
-            Blocker::Unbound(verdict) => Some(verdict),
-            _ => None,
-        });
-        resolution.blocked = summary(|blocker| match blocker {
-            Blocker::Write(verdict) | Blocker::WriteAndReadiness(verdict) => Some(verdict),
-            _ => None,
-        });
-        resolution.not_ready = summary(|blocker| match blocker {
-            Blocker::Readiness(verdict) | Blocker::WriteAndReadiness(verdict) => Some(verdict),
-            _ => None,
-        });
+        let (mut unbound, mut blocked, mut not_ready) = (Vec::new(), Vec::new(), Vec::new());
+        for (place, blocker) in &blockers {
+            match blocker {
+                Blocker::Unbound(it) => unbound.push((place.as_str(), it)),
+                Blocker::Write(it) => blocked.push((place.as_str(), it)),
+                Blocker::Readiness(it) => not_ready.push((place.as_str(), it)),
+                Blocker::WriteAndReadiness(it) => {
+                    blocked.push((place, it));
+                    not_ready.push((place, it));
+                }
+            }
+        }
+        [resolution.unbound, resolution.blocked, resolution.not_ready] =
+            [unbound, blocked, not_ready].map(summarise);
         if resolution.unbound.is_some() && self.needs_only_itself(&cycle) {
             let absent = cycle.values().filter(|member| {
                 let can_start_empty = member.id.kind.has_stubs() || member.spec.has_links();
@@ -155,20 +146,10 @@ impl Resolver<'_> {
         in_cycle: &dyn Fn(&ObjectId) -> bool,
     ) -> (Option<String>, Option<Blocker>) {
         // What a draft refers to is new to callers when the draft is published.
-        let applied = from
-            .status
-            .applied
-            .as_ref()
-            .and_then(|it| it.content.as_ref());
+        let applied = from.status.applied_content();
         let is_publishing = from.spec.publish && applied.is_some_and(|it| it.draft);
-        let is_live = |value: &str| {
-            !is_publishing
-                && from
-                    .status
-                    .refs
-                    .get(&key.to_string())
-                    .is_some_and(|live| live == value)
-        };
+        let live = from.status.refs.get(&key.to_string());
+        let is_live = |value: &str| !is_publishing && live.is_some_and(|it| it == value);
         if from.id.kind.is_integration() {
             return match self.subject_arn(from, key) {
                 Ok(arn) => (Some(arn), None),

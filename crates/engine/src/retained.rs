@@ -61,10 +61,7 @@ impl Engine {
             return Ok(());
         };
         let (listed, now) = (Listed::Collection(collection.clone()), Instant::now());
-        let listing = self
-            .listings
-            .since(&self.connect, &self.world, &listed, now)
-            .await?;
+        let listing = self.listing(&self.connect, &listed, now).await?;
         if !self.directory.unknown(&listing).is_empty() {
             self.directory.search(connect, kind, |_| true).await;
         }

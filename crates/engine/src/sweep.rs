@@ -97,10 +97,7 @@ impl Engine {
             let Some(listed) = kind.collection().cloned().map(Listed::Collection) else {
                 return Ok(());
             };
-            let listing = self
-                .listings
-                .since(connect, &self.world, &listed, Instant::now())
-                .await?;
+            let listing = self.listing(connect, &listed, Instant::now()).await?;
             self.directory
                 .complete(connect, kind, &listing, |_| false)
                 .await
@@ -124,7 +121,7 @@ impl Engine {
             listed.retain(|listed| self.world.is_listened_to(&topic(listed.clone())));
             let reads = listed
                 .iter()
-                .map(|listed| self.listings.since(&connect, &self.world, listed, since));
+                .map(|listed| self.listing(&connect, listed, since));
             join_all(reads)
                 .await
                 .iter()
@@ -374,18 +371,13 @@ fn with_applied_lists<'a>(object: &Object, hint: &'a Resource) -> Cow<'a, Resour
 /// Whether Search has shown the fields that drift is judged by. What we own always has tags,
 /// but those of an association are left to the audit.
 fn is_telling(object: &Object, hint: &Resource) -> bool {
-    let is_draft = object
-        .status
-        .applied
-        .as_ref()
-        .and_then(|applied| applied.content.as_ref())
-        .is_some_and(|content| content.draft);
-    (!hint.tags.is_empty() || object.id.kind.is_association())
-        && if is_draft {
-            hint.draft.is_some()
-        } else {
-            hint.published.is_some()
-        }
+    let is_draft = object.status.applied_content().is_some_and(|it| it.draft);
+    let content = if is_draft {
+        &hint.draft
+    } else {
+        &hint.published
+    };
+    (!hint.tags.is_empty() || object.id.kind.is_association()) && content.is_some()
 }
 
 fn ticker(period: Duration) -> tokio::time::Interval {

@@ -3,9 +3,7 @@
 use connectflow_connect::{Class, Error};
 
 /// The reason of an object's `Ready` condition.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, strum::EnumString, strum::VariantArray,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, strum::EnumString)]
 pub enum Reason {
     Succeeded,
     Progressing,
@@ -50,8 +48,6 @@ pub(crate) enum Retry {
 }
 
 impl Reason {
-    pub const ALL: &[Self] = <Self as strum::VariantArray>::VARIANTS;
-
     pub fn as_str(self) -> &'static str {
         self.into()
     }

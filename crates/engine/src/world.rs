@@ -203,26 +203,22 @@ impl World {
         let known = state.refs.entry(namespace.into()).or_default();
         if **known != data {
             *known = Arc::new(data);
-            state.announce(&Topic::Refs(namespace.into()));
+            state.announce(&Topic::Refs(namespace.into()), None);
         }
     }
 
     pub fn get(&self, id: &ObjectId) -> Option<Arc<Object>> {
-        self.state
-            .lock()
-            .slots
-            .get(id)
-            .map(|slot| slot.object.clone())
+        Some(self.state.lock().slots.get(id)?.object.clone())
+    }
+
+    pub(crate) fn parent_of(&self, object: &Object) -> Option<Arc<Object>> {
+        self.get(object.spec.parent.as_ref()?)
     }
 
     /// In the order of their ids.
     pub fn objects(&self) -> Vec<Arc<Object>> {
-        self.state
-            .lock()
-            .slots
-            .values()
-            .map(|slot| slot.object.clone())
-            .collect()
+        let slots = &self.state.lock().slots;
+        slots.values().map(|slot| slot.object.clone()).collect()
     }
 
     pub(crate) fn view<'a>(&'a self, listener: &'a ObjectId) -> View<'a> {
@@ -242,12 +238,8 @@ impl World {
     /// It no longer listens to anything: each reconcile finds out afresh what it depends on.
     pub(crate) fn begin(&self, id: &ObjectId, handle: &Arc<Handle>) -> Option<Arc<Object>> {
         let mut state = self.state.lock();
-        let object = state
-            .slots
-            .get(id)
-            .filter(|slot| Arc::ptr_eq(&slot.handle, handle))?
-            .object
-            .clone();
+        let slot = state.slots.get(id)?;
+        let object = Arc::ptr_eq(&slot.handle, handle).then(|| slot.object.clone())?;
         state.stop_listening(id);
         Some(object)
     }
@@ -270,7 +262,7 @@ impl World {
     }
 
     pub(crate) fn announce(&self, topic: &Topic) {
-        self.state.lock().announce(topic);
+        self.state.lock().announce(topic, None);
     }
 
     pub(crate) fn is_listened_to(&self, topic: &Topic) -> bool {
@@ -300,7 +292,7 @@ impl State {
 
     fn list(&mut self, object: &Object) {
         for topic in topics(object) {
-            self.announce_except(&topic, Some(&object.id));
+            self.announce(&topic, Some(&object.id));
             self.index
                 .entry(topic)
                 .or_default()
@@ -310,23 +302,16 @@ impl State {
 
     fn unlist(&mut self, object: &Object) {
         for topic in topics(object) {
-            self.announce_except(&topic, Some(&object.id));
+            self.announce(&topic, Some(&object.id));
             withdraw(&mut self.index, &topic, &object.id);
         }
     }
 
-    fn announce(&self, topic: &Topic) {
-        self.announce_except(topic, None);
-    }
-
-    fn announce_except(&self, topic: &Topic, cause: Option<&ObjectId>) {
-        let listeners = self
-            .listeners
-            .get(topic)
-            .into_iter()
-            .flatten()
-            .filter(|id| Some(*id) != cause);
-        listeners
+    /// Wakes all who listen to the topic, but for the object that is the cause.
+    fn announce(&self, topic: &Topic, cause: Option<&ObjectId>) {
+        let listeners = self.listeners.get(topic).into_iter().flatten();
+        let others = listeners.filter(|id| Some(*id) != cause);
+        others
             .filter_map(|id| self.slots.get(id))
             .for_each(|slot| slot.handle.wake());
     }
@@ -345,11 +330,10 @@ impl State {
     }
 
     fn stop_listening(&mut self, id: &ObjectId) {
-        let interests = self
-            .slots
-            .get_mut(id)
-            .map(|slot| std::mem::take(&mut slot.interests));
-        for topic in interests.into_iter().flatten() {
+        let Some(slot) = self.slots.get_mut(id) else {
+            return;
+        };
+        for topic in slot.interests.drain(..) {
             withdraw(&mut self.listeners, &topic, id);
         }
     }

@@ -183,6 +183,13 @@ pub struct AppliedContent {
     pub equivalent: Option<String>,
 }
 
+impl Status {
+    /// The content that was last applied.
+    pub fn applied_content(&self) -> Option<&AppliedContent> {
+        self.applied.as_ref()?.content.as_ref()
+    }
+}
+
 impl AppliedContent {
     /// Whether content whose behaviour has this hash is the content that was applied.
     pub fn matches(&self, behaviour: &str) -> bool {

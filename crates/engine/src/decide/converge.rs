@@ -18,12 +18,7 @@ use crate::{
 
 pub fn absent(facts: &Facts<'_>, observed: &Observed, status: &mut Status) -> Outcome {
     let (object, plan, noun) = (facts.object, facts.plan()?, facts.noun());
-    if let Some(parent) = object
-        .id
-        .kind
-        .parent()
-        .filter(|_| observed.parent.is_none())
-    {
+    if let (Some(parent), None) = (object.id.kind.parent(), &observed.parent) {
         let message = format!("The {} is gone from Connect.", parent.kind.noun());
         let gone = Reason::DependencyNotReady.because(message);
         return Ok(Step::Settle(
@@ -59,12 +54,8 @@ pub fn absent(facts: &Facts<'_>, observed: &Observed, status: &mut Status) -> Ou
         }
         (Err(verdict), ..) | (_, Some(verdict), ..) => return Ok(Step::Settle(verdict.clone())),
     };
-    let mut tags = spec.tags.clone();
-    tags.extend(ownership::tags(
-        object,
-        &facts.related.owner,
-        Origin::Created,
-    ));
+    let (mut tags, owner) = (spec.tags.clone(), &facts.related.owner);
+    tags.extend(ownership::tags(object, owner, Origin::Created));
     let replaced = status.id.clone().filter(|_| spec.parent.is_none());
     tags.extend(replaced.map(|id| (tag::REPLACES.into(), id)));
     let resource = Resource {
@@ -75,16 +66,9 @@ pub fn absent(facts: &Facts<'_>, observed: &Observed, status: &mut Status) -> Ou
         external_invocation: spec.external_invocation,
         ..Resource::default()
     };
-    let write = Write {
-        change: Change::Create,
-        ..Write::content(
-            Purpose::Create(hash),
-            resource,
-            content,
-            !spec.publish,
-            summary,
-        )
-    };
+    let purpose = Purpose::Create(hash);
+    let mut write = Write::content(purpose, resource, content, !spec.publish, summary);
+    write.change = Change::Create;
     Ok(write.into())
 }
 
@@ -141,11 +125,7 @@ pub fn present(facts: &Facts<'_>, live: &Live, status: &mut Status) -> Outcome {
             let backups = gaps::at_risk(facts, &applied, live, false);
             let write = stub_over(facts, live, Purpose::Stub, summary, backups);
             return Ok(match write.filter(|_| plan.may_stub) {
-                Some(write) => Write {
-                    has_consent,
-                    ..write
-                }
-                .into(),
+                Some(write) => write.with_consent(has_consent).into(),
                 None => Step::Settle(verdict.clone()),
             });
         }
@@ -167,11 +147,7 @@ pub fn present(facts: &Facts<'_>, live: &Live, status: &mut Status) -> Outcome {
         return Ok(Step::Settle(verdict));
     }
     Ok(match edit(facts, &applied, live, desired, &due)? {
-        Step::Write(write) => Write {
-            has_consent,
-            ..*write
-        }
-        .into(),
+        Step::Write(write) => write.with_consent(has_consent).into(),
         step => step,
     })
 }
@@ -241,10 +217,8 @@ fn edit(
             (None, false) => format!("update the content{}", places.unwrap_or_default()),
         };
         let content = desired.content.clone();
-        Write {
-            backups: gaps::at_risk(facts, applied, live, drafting),
-            ..Write::content(purpose.clone(), live.resource(), content, drafting, summary)
-        }
+        Write::content(purpose.clone(), live.resource(), content, drafting, summary)
+            .backing_up(gaps::at_risk(facts, applied, live, drafting))
     };
     let writes_content = due.contains(&&Field::Content);
     // What was refused last time goes first: if it is refused again, there is nothing to undo.
@@ -292,12 +266,8 @@ fn metadata(facts: &Facts<'_>, live: &Live, due: &[&Field], purpose: &Purpose) -
     if describes {
         after.description = description;
     }
-    Some(Write::new(
-        purpose.clone(),
-        Change::Metadata,
-        after,
-        summary,
-    ))
+    let write = Write::new(purpose.clone(), Change::Metadata, after, summary);
+    Some(write)
 }
 
 pub fn tags(live: &Live, due: &[&Field], purpose: &Purpose) -> Option<Write> {
@@ -311,10 +281,10 @@ pub fn tags(live: &Live, due: &[&Field], purpose: &Purpose) -> Option<Write> {
     let (change, verb, tags) = steps.find(|(.., tags)| !tags.is_empty())?;
     let mut after = live.resource();
     for (key, value) in &tags {
-        after.tags.remove(*key);
-        after
-            .tags
-            .extend(value.iter().map(|it| ((*key).clone(), it.clone())));
+        match value {
+            Some(value) => after.tags.insert((*key).clone(), value.clone()),
+            None => after.tags.remove(*key),
+        };
     }
     let summary = format!("{verb} tags ({})", tags.iter().map(|it| it.0).join(", "));
     Some(Write::new(purpose.clone(), change, after, summary))
@@ -331,10 +301,7 @@ pub fn stub_over(
     let stub = facts.object.id.kind.descriptor().stub?(live.flow_type.as_deref());
     Some(match live.archived {
         true => Write::state(purpose, live, false, facts.noun()),
-        false => Write {
-            backups,
-            ..Write::content(purpose, live.resource(), stub, false, summary)
-        },
+        false => Write::content(purpose, live.resource(), stub, false, summary).backing_up(backups),
     })
 }
 

@@ -131,10 +131,8 @@ pub fn decide(facts: &Facts<'_>, observed: &Observed, status: &mut Status) -> Ou
         // If Connect will not delete what another flow refers to, a cycle can go only by being opened.
         // Nothing outside it uses it, so no contact meets the stub.
         let summary = "empty it, so that what it refers to can be deleted";
-        let unlink = |content| Write {
-            backups: backups(live),
-            ..Write::content(Purpose::Empty, live.resource(), content, false, summary)
-        };
+        let unlink = |it| Write::content(Purpose::Empty, live.resource(), it, false, summary);
+        let unlink = |it| unlink(it).backing_up(backups(live));
         let stub = converge::stub_over(facts, live, Purpose::Empty, summary, backups(live));
         if let Some(write) = stub.or_else(|| unlinked(facts, live).map(unlink)) {
             return Ok(write.into());
@@ -181,15 +179,13 @@ fn delete(facts: &Facts<'_>, live: &Live) -> Write {
     // An emptied flow was backed up with its content, and the stub must not pass for its last state.
     // What someone has added to the stub since is kept as any overwritten edit is.
     let status = &facts.object.status;
-    Write {
-        backups: if is_emptied(facts, live) && may_be_emptied(status) {
-            let applied = status.applied.clone().unwrap_or_default();
-            gaps::at_risk(facts, &applied, live, false)
-        } else {
-            backups(live)
-        },
-        ..Write::new(Purpose::Delete, Change::Delete, live.resource(), summary)
-    }
+    let backups = if is_emptied(facts, live) && may_be_emptied(status) {
+        let applied = status.applied.clone().unwrap_or_default();
+        gaps::at_risk(facts, &applied, live, false)
+    } else {
+        backups(live)
+    };
+    Write::new(Purpose::Delete, Change::Delete, live.resource(), summary).backing_up(backups)
 }
 
 pub fn backups(live: &Live) -> Vec<Revision> {
@@ -217,17 +213,10 @@ fn refill(facts: &Facts<'_>, live: &Live, status: &mut Status) -> Result<Option<
         emptied.given_up |= is_emptied(facts, live);
         return Ok(None);
     };
-    let (content, summary) = (backup.content(), "put the content back");
-    let write = Write {
-        backups: gaps::at_risk(facts, &applied, live, backup.draft),
-        ..Write::content(
-            Purpose::Refill,
-            live.resource(),
-            content,
-            backup.draft,
-            summary,
-        )
-    };
+    let (after, summary) = (live.resource(), "put the content back");
+    let (content, is_draft) = (backup.content(), backup.draft);
+    let write = Write::content(Purpose::Refill, after, content, is_draft, summary)
+        .backing_up(gaps::at_risk(facts, &applied, live, is_draft));
     Ok(Some(write).filter(|_| facts.memory.refusal(&Purpose::Refill).is_none()))
 }
 

@@ -26,7 +26,7 @@ pub fn pass(facts: &Facts<'_>, status: &Status, write: Box<Write>) -> Step {
 /// Whether the spec asks to publish other behaviour than was last applied. A new name or layout does
 /// not, and neither does putting back what was edited or deleted in Connect.
 fn is_new_to_callers(facts: &Facts<'_>, status: &Status) -> bool {
-    let applied = status.applied.as_ref().and_then(|it| it.content.as_ref());
+    let applied = status.applied_content();
     let is_published = applied
         .zip(facts.desired())
         .is_some_and(|(applied, desired)| {

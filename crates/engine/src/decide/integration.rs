@@ -94,11 +94,8 @@ pub fn delete(facts: &Facts<'_>, observed: &Observed, status: &mut Status) -> Ou
         return Ok(Step::Settle(verdict));
     }
     let summary = format!("disassociate {}", live.arn);
-    let write = Write {
-        backups: deletion::backups(live),
-        ..Write::new(Purpose::Delete, Change::Delete, live.resource(), summary)
-    };
-    Ok(write.into())
+    let write = Write::new(Purpose::Delete, Change::Delete, live.resource(), summary);
+    Ok(write.backing_up(deletion::backups(live)).into())
 }
 
 /// What a refusal to associate means, where that is more than the error says.

@@ -312,11 +312,9 @@ pub fn take(facts: &Facts<'_>, live: &Live, purpose: Purpose) -> Outcome {
     let former = live.tag(tag::OWNER).filter(|it| *it != facts.related.owner);
     let former = former.map(|it| format!(" from {it}")).unwrap_or_default();
     let summary = format!("{verb} the {} \"{}\"{former}", facts.noun(), live.title());
-    let write = Write {
-        has_consent: has_consent && !record::is_as_desired(facts, live),
-        ..Write::new(purpose, Change::Tag, after, summary)
-    };
-    Ok(write.into())
+    let has_consent = has_consent && !record::is_as_desired(facts, live);
+    let write = Write::new(purpose, Change::Tag, after, summary);
+    Ok(write.with_consent(has_consent).into())
 }
 
 pub fn name_taken(facts: &Facts<'_>, name: &str, arn: &str, rest: &str) -> Verdict {

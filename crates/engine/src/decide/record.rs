@@ -86,16 +86,13 @@ pub fn is_as_applied(object: &Object, owner: &str, live: &Resource) -> bool {
 
 /// As [`is_as_applied`], for the content alone.
 pub fn has_applied_content(object: &Object, live: &Resource) -> bool {
-    let applied = object.status.applied.as_ref();
-    applied
-        .and_then(|it| it.content.as_ref())
-        .is_some_and(|content| {
-            let compared = match content.draft {
-                true => live.latest(),
-                false => live.published.as_ref(),
-            };
-            compared.is_some_and(|live| content.matches(&digest::fingerprint(live)))
-        })
+    object.status.applied_content().is_some_and(|content| {
+        let compared = match content.draft {
+            true => live.latest(),
+            false => live.published.as_ref(),
+        };
+        compared.is_some_and(|live| content.matches(&digest::fingerprint(live)))
+    })
 }
 
 /// An object that was deleted and applied again has no status, but what it last applied outlives it.

@@ -36,10 +36,7 @@ pub fn next(facts: &Facts<'_>, live: &Live, status: &Status) -> Option<Write> {
         .filter(|_| write.change.writes_content());
     let only_draft = write.change == Change::SaveDraft;
     let backups = applied.map(|applied| gaps::at_risk(facts, applied, live, only_draft));
-    Some(Write {
-        backups: backups.unwrap_or_default(),
-        ..write
-    })
+    Some(write.backing_up(backups.unwrap_or_default()))
 }
 
 /// Whether a value has changed, and to what we sent.

@@ -242,10 +242,8 @@ fn current(object: &Object, parent: &Object) -> Option<VersionMark> {
 }
 
 fn is_applied_to_parent(facts: &Facts<'_>, fingerprint: &str) -> bool {
-    let applied = (facts.related.parent.as_ref()).and_then(|it| it.status.applied.as_ref());
-    applied
-        .and_then(|it| it.content.as_ref())
-        .is_some_and(|it| it.matches(fingerprint))
+    let applied = (facts.related.parent.as_ref()).and_then(|it| it.status.applied_content());
+    applied.is_some_and(|it| it.matches(fingerprint))
 }
 
 /// One document may have been bound in several ways, of which some were withdrawn. So the version
@@ -382,8 +380,5 @@ pub fn deleting(purpose: Purpose, parent: &Live, number: i64) -> Write {
         ..Revision::of(parent, &String::new().into(), false)
     };
     let summary = format!("delete version {number}");
-    Write {
-        backups: vec![backup],
-        ..Write::new(purpose, Change::DeleteVersion, after, summary)
-    }
+    Write::new(purpose, Change::DeleteVersion, after, summary).backing_up(vec![backup])
 }

@@ -64,42 +64,34 @@ impl Write {
     /// Publishes `content`, or saves it as the draft.
     pub(super) fn content(
         purpose: Purpose,
-        resource: Resource,
+        mut after: Resource,
         content: Content,
         is_draft: bool,
         summary: impl Into<String>,
     ) -> Self {
-        let (change, after) = match is_draft {
-            true => {
-                let draft = Some(content);
-                (Change::SaveDraft, Resource { draft, ..resource })
-            }
-            false => {
-                let after = Resource {
-                    published: Some(content),
-                    draft: None,
-                    checksum: None,
-                    ..resource
-                };
-                (Change::Publish, after)
-            }
-        };
-        Self::new(purpose, change, after, summary)
+        if is_draft {
+            after.draft = Some(content);
+            return Self::new(purpose, Change::SaveDraft, after, summary);
+        }
+        (after.published, after.draft, after.checksum) = (Some(content), None, None);
+        Self::new(purpose, Change::Publish, after, summary)
     }
 
     /// Archives the resource, or restores it from the archive.
     pub(super) fn state(purpose: Purpose, live: &Live, archived: bool, noun: &str) -> Self {
         let verb = if archived { "archive" } else { "restore" };
-        let after = Resource {
-            archived,
-            ..live.resource()
-        };
-        Self::new(
-            purpose,
-            Change::Metadata,
-            after,
-            format!("{verb} the {noun}"),
-        )
+        let (mut after, summary) = (live.resource(), format!("{verb} the {noun}"));
+        after.archived = archived;
+        Self::new(purpose, Change::Metadata, after, summary)
+    }
+
+    pub(super) fn backing_up(self, backups: Vec<Revision>) -> Self {
+        Self { backups, ..self }
+    }
+
+    pub(super) fn with_consent(mut self, has_consent: bool) -> Self {
+        self.has_consent = has_consent;
+        self
     }
 
     /// Whether it puts something of the spec into Connect, or commits us to doing so.

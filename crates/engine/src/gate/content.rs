@@ -146,7 +146,7 @@ impl Engine {
         let (object, status) = (&source.object, &source.object.status);
         if let (Place::LastApplied, Some(cluster)) = (source.place, cluster) {
             let revision = cluster.last_applied(object).await;
-            let applied = status.applied.as_ref().and_then(|it| it.content.as_ref());
+            let applied = status.applied_content();
             if let Some((revision, applied)) = revision.map_err(|it| it.0)?.zip(applied)
                 && !revision.draft
                 && applied.matches(&digest::fingerprint(&revision.content()))

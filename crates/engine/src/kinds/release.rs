@@ -1,6 +1,6 @@
 //! The versions and aliases of flows and modules.
 
-use connectflow_connect::{Collection, UserKind, Versioned};
+use connectflow_connect::UserKind;
 use connectflow_manifest::{
     AliasSpec, DEFAULT_HISTORY_LIMIT, ParentRef, ReleaseKinds, VersionSpec,
 };
@@ -15,48 +15,34 @@ use crate::{
 /// All in which the releases of flows differ from those of modules.
 pub struct Family {
     names: &'static ReleaseKinds,
-    parent: Kind,
-    aliases: fn(String) -> Collection,
+    parent: Parent,
     users: fn() -> Vec<UserKind>,
 }
 
 pub const OF_FLOWS: Family = Family {
     names: ReleaseKinds::OF_FLOWS,
-    parent: Kind::Flow,
-    aliases: |parent_arn| Collection::Aliases {
-        of: Versioned::Flow,
-        parent_arn,
+    parent: Parent {
+        kind: Kind::Flow,
+        field: ReleaseKinds::OF_FLOWS.field,
     },
     users: flow::users,
 };
 
 pub const OF_MODULES: Family = Family {
     names: ReleaseKinds::OF_MODULES,
-    parent: Kind::Module,
-    aliases: |parent_arn| Collection::Aliases {
-        of: Versioned::Module,
-        parent_arn,
+    parent: Parent {
+        kind: Kind::Module,
+        field: ReleaseKinds::OF_MODULES.field,
     },
     users: module::users,
 };
-
-impl Family {
-    fn parent(&self) -> Parent {
-        Parent {
-            kind: self.parent,
-            field: self.names.field,
-        }
-    }
-}
 
 pub fn version(family: &Family) -> Descriptor {
     Descriptor {
         name: family.names.version,
         plural: family.names.versions,
         noun: "version",
-        storage: Storage::Versions {
-            parent: family.parent(),
-        },
+        storage: Storage::Versions(family.parent),
         read: read_version,
         ..alias(family)
     }
@@ -68,10 +54,7 @@ pub fn alias(family: &Family) -> Descriptor {
         plural: family.names.aliases,
         noun: "alias",
         ref_type: None,
-        storage: Storage::Marked {
-            parent: family.parent(),
-            collection: family.aliases,
-        },
+        storage: Storage::Marked(family.parent),
         drafts: Drafts::Never,
         aliases: None,
         stub: None,

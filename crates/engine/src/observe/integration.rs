@@ -22,7 +22,7 @@ impl Engine {
         let Some(arn) = arn else {
             return Ok(Observed::default());
         };
-        let listing = (self.listings.since(connect, &self.world, listed, since)).await?;
+        let listing = self.listing(connect, listed, since).await?;
         let is_listed = listing.entries.iter().any(|entry| entry.arn == arn);
         Ok(Observed {
             live: is_listed.then(|| integration(&arn).into()),

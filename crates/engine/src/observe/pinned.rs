@@ -29,11 +29,7 @@ impl Engine {
         let Body::Versions { pin: Some(pin), .. } = &object.spec.body else {
             return Ok(Vec::new());
         };
-        let parent = object
-            .spec
-            .parent
-            .as_ref()
-            .and_then(|it| self.world.get(it));
+        let parent = self.world.parent_of(object);
         let applied = parent.as_ref().and_then(|it| it.status.applied.as_ref());
         if applied.is_some_and(|it| it.document_sha256.as_ref() == Some(pin)) {
             return Ok(Vec::new());
@@ -84,7 +80,7 @@ impl Engine {
                 continue;
             };
             let listed = (*ref_type).into();
-            match (self.listings.since(connect, &self.world, &listed, since)).await {
+            match self.listing(connect, &listed, since).await {
                 Ok(listing) if !listing.holds(value) => return Ok(Some(what)),
                 Err(error) if !error.is_withheld() => return Err(error),
                 _ => {}

@@ -89,9 +89,7 @@ impl Engine {
                 return Box::pin(self.owner_tag(*kind, id)).await.map(Answer::Owner);
             }
         };
-        let reading = self
-            .listings
-            .since(&self.connect, &self.world, listed, since);
+        let reading = self.listing(&self.connect, listed, since);
         match (want, reading.await) {
             (Want::Holdings(_), Err(error)) if error.is_withheld() => Ok(Answer::Withheld),
             (_, read) => read.map(|_| Answer::Listed),

@@ -121,14 +121,8 @@ impl Resolver<'_> {
         });
         let listed = || {
             let arn = self.in_inventory(from, key, name)?;
-            match name
-                .is_none()
-                .then(|| self.pruned(from, key, &arn))
-                .flatten()
-            {
-                Some(verdict) => Err(verdict),
-                None => Ok(arn),
-            }
+            let pruned = name.is_none().then(|| self.pruned(from, key, &arn));
+            pruned.flatten().map_or(Ok(arn), Err)
         };
         let kind = Kind::referred_to_by(key.ref_type);
         let aliased = kind.and_then(|kind| Some((kind, kind.descriptor().aliases?)));
