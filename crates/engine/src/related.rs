@@ -66,7 +66,7 @@ impl Engine {
     }
 
     /// The object that is waiting for this name, and could use the resource of `object` that has it.
-    pub(crate) fn heir(&self, object: &Object, name: &str) -> Option<ObjectId> {
+    pub(crate) fn heir(&self, object: &Object, name: &str) -> Option<Arc<Object>> {
         let view = self.world.view(&object.id);
         let parent = |object: &Object| view.get(object.spec.parent.as_ref()?);
         // The parent's own object may be passing to another too.
@@ -91,6 +91,6 @@ impl Engine {
                 && has_same_parent(other)
         };
         let candidates = view.find(&Topic::Name(object.id.kind, name.into()));
-        candidates.iter().find(is_heir).map(|heir| heir.id.clone())
+        candidates.iter().find(is_heir).cloned()
     }
 }

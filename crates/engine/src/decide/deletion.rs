@@ -41,9 +41,11 @@ pub fn why_kept(facts: &Facts<'_>, origin: Origin) -> Result<Option<String>, Nee
             Some("we did not create it, and its own deletionPolicy is not Delete".into())
         }
         (None, Some(heir)) if facts.object.id.kind.is_integration() => {
-            Some(format!("{heir} wants it too"))
+            (heir.status.id.is_some()).then(|| format!("{} wants it too", heir.id))
         }
-        (None, heir) => heir.as_ref().map(|heir| format!("{heir} wants its name")),
+        (None, heir) => heir
+            .as_ref()
+            .map(|heir| format!("{} wants its name", heir.id)),
     })
 }
 

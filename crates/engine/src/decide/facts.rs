@@ -6,7 +6,7 @@ use connectflow_connect::{Change, Entry, alias_description, tag};
 use connectflow_manifest::Origin;
 
 use crate::{
-    Object, ObjectId, Revision, Settings, Verdict,
+    Object, Revision, Settings, Verdict,
     memory::Memory,
     observed::{Live, Observed},
     plan::{Desired, Plan},
@@ -40,7 +40,7 @@ pub struct Related {
     /// It has the owner tag of an object of ours that stays.
     pub has_owner: bool,
     /// The object that waits for the name of this one's resource.
-    pub heir: Option<ObjectId>,
+    pub heir: Option<Arc<Object>>,
     /// For how long the resource has been emptied for the deletion of its cycle.
     pub emptied_for: Duration,
     /// The namespace has tests, or may have some that are not known yet.

@@ -89,6 +89,11 @@ pub fn delete(facts: &Facts<'_>, observed: &Observed, status: &mut Status) -> Ou
     if let Some(why) = deletion::why_kept(facts, origin)? {
         return Ok(deletion::retain(facts, &why));
     }
+    // A new object has yet to say which function or bot it stands for.
+    if let Some(heir) = &facts.related.heir {
+        let message = format!("Waiting to see whether {} wants it too.", heir.id);
+        return Ok(Step::Settle(Reason::Progressing.because(message)));
+    }
     let usage = facts.usage(Query::new(Goal::Delete, integration_token(&live.arn)))?;
     if let Some(verdict) = deletion::obstacle(facts, usage) {
         return Ok(Step::Settle(verdict));

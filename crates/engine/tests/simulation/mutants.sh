@@ -80,6 +80,7 @@ mutant "leave a number to its object" decide/ownership.rs 's/&& facts.related.ha
 mutant "keep to the version last in use" decide/versions.rs 's/min_by_key\(\|\(it, _\)\| rank\(it\)\)/min_by_key(|(it, _)| rank(it) * 0)/'
 mutant "roll back to nothing that is gone" decide/versions.rs 's/find\(\|\(it, _\)\| \*it == number\)/find(|_| false)/'
 mutant "keep a function that is in use" decide/integration.rs 's/deletion::obstacle\(facts, usage\)/deletion::obstacle(facts, usage).filter(|_| false)/'
+mutant "pass a function only to an object that wants it" decide/deletion.rs 's/\(heir.status.id.is_some\(\)\)/true/'
 
 # Deletion.
 mutant "back up what is deleted" reconcile/act.rs 's/in &write.backups \{/in write.backups.iter().filter(|it| !it.deleted) {/'

@@ -64,7 +64,7 @@ fn what_stays_or_waits_whatever_the_policy() {
             "Retained",
         ),
         (
-            &|case| case.related.heir = Some(case.object().id),
+            &|case| case.related.heir = Some(case.object().into()),
             "Retained",
         ),
         (&|case| case.live = None, "Released"),

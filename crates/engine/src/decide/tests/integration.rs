@@ -52,7 +52,11 @@ fn it_stays_while_a_flow_or_another_object_wants_it() {
     case.usage = Usage::InUse(vec!["flow \"Orders\"".into()]);
     assert_eq!(delete(&mut case), "InUse");
     case.usage = Usage::Unused;
-    case.related.heir = Some(case.object().id);
+    let mut newcomer = case.object();
+    newcomer.status.id = None;
+    case.related.heir = Some(newcomer.into());
+    assert_eq!(delete(&mut case), "Progressing");
+    case.related.heir = Some(case.object().into());
     assert_eq!(delete(&mut case), "Retained");
 }
 

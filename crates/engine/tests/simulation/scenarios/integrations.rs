@@ -61,6 +61,27 @@ fn two_objects_share_a_function_until_the_last_goes() {
 }
 
 #[test]
+fn an_object_for_another_function_does_not_keep_this_one_associated() {
+    play(Policies::DEVELOPMENT, async |rig| {
+        rig.instance.deploy(Kind::Lambda, "function");
+        rig.instance.deploy(Kind::Lambda, "same-function");
+        rig.deploy("function", json!({})).await;
+        rig.deploy("a", specs::flow("one", &[FUNCTION_KEY])).await;
+        rig.delete("function");
+        rig.reaches("function", "InUse").await;
+        // With no `refs`, it stands for the function of its own name.
+        rig.deploy("same-function", json!({})).await;
+        rig.take_writes();
+        rig.delete("a");
+        rig.gone("function").await;
+        assert_eq!(
+            rig.take_writes(),
+            ["DeleteContactFlow", "DisassociateLambdaFunction"]
+        );
+    });
+}
+
+#[test]
 fn a_bot_needs_an_arn_and_permissions_and_is_missed_when_it_is_disassociated() {
     play(Policies::SAFE, async |rig| {
         rig.apply("bot", json!({}));
