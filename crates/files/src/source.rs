@@ -123,7 +123,7 @@ impl Source {
         } else if malformed || text.contains('\0') {
             Some(Flaw::Undecodable)
         } else {
-            (size::values_in(&text) > size::MAX_FILE_VALUES).then_some(Flaw::TooFull)
+            size::is_too_full(&text).then_some(Flaw::TooFull)
         };
         Arc::new(Self {
             name: name.into(),

@@ -12,6 +12,15 @@ pub const MAX_FLOW_VALUES: usize = 100_000;
 /// A value counts once more for each so many brackets around it, as it is written out indented.
 const LEVELS_PER_VALUE: usize = 32;
 
+/// The depth from which more brackets add nothing.
+const MAX_LEVELS: usize = 128;
+
+/// Whether `text` is past [`MAX_FILE_VALUES`]. A short one cannot be, and is not read.
+pub fn is_too_full(text: &str) -> bool {
+    let most_per_byte = 3 + MAX_LEVELS / LEVELS_PER_VALUE;
+    text.len() > MAX_FILE_VALUES / most_per_byte && values_in(text) > MAX_FILE_VALUES
+}
+
 /// How many values `text` gives if it is JSON, or a few more. JSON within its strings counts too.
 pub fn values_in(text: &str) -> usize {
     let (mut values, mut depth) = (0, 0_usize);
@@ -26,7 +35,7 @@ pub fn values_in(text: &str) -> usize {
             }
             _ => continue,
         };
-        values += weight + depth.min(128) / LEVELS_PER_VALUE;
+        values += weight + depth.min(MAX_LEVELS) / LEVELS_PER_VALUE;
         depth = inner;
     }
     values

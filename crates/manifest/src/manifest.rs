@@ -1,10 +1,12 @@
 //! An object of any kind.
 
+use std::mem;
+
 use connectflow_flowdoc::{Content, FlowDoc};
 use itertools::Itertools;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::{
     AliasSpec, CommonSpec, ContactFlow, ContactFlowModule, ContactFlowModuleSpec, ContactFlowSpec,
@@ -69,8 +71,8 @@ impl Manifest {
             return Ok(Self::Integration(object));
         }
         Ok(match value["kind"].as_str().unwrap_or_default() {
-            "ContactFlow" => Self::Flow(typed(value)?),
-            "ContactFlowModule" => Self::Module(typed(value)?),
+            "ContactFlow" => Self::with_actions(value, Self::Flow)?,
+            "ContactFlowModule" => Self::with_actions(value, Self::Module)?,
             "ContactFlowVersion" | "ContactFlowModuleVersion" => Self::Version(typed(value)?),
             "ContactFlowAlias" | "ContactFlowModuleAlias" => Self::Alias(typed(value)?),
             "PhoneNumberAssociation" => Self::Number(typed(value)?),
@@ -81,6 +83,20 @@ impl Manifest {
                 return Err(SpecError::new(Path::of(&["kind"]), message));
             }
         })
+    }
+
+    /// The actions are read apart, since serde copies all that is in a flattened struct, twice.
+    fn with_actions<T: DeserializeOwned>(
+        mut value: Value,
+        kind: fn(T) -> Self,
+    ) -> Result<Self, SpecError> {
+        let actions = (value.pointer_mut("/spec/actions")).map(|it| mem::replace(it, json!([])));
+        let mut manifest = kind(typed(value)?);
+        if let Some((document, actions)) = manifest.document_mut().zip(actions) {
+            document.actions = serde_json::from_value(actions)
+                .map_err(|it| SpecError::new(Path::of(&["spec", "actions"]), it.to_string()))?;
+        }
+        Ok(manifest)
     }
 
     /// The flow or module of this document. Only `meta` is left behind.
@@ -138,7 +154,7 @@ impl Manifest {
             _ => return,
         };
         *own_settings = settings;
-        let old = std::mem::take(own);
+        let old = mem::take(own);
         *own = DocumentSpec {
             common: CommonSpec {
                 tags: old.common.tags,
@@ -153,7 +169,7 @@ impl Manifest {
 
     /// The object, with its fields in the order in which manifests are written.
     pub fn to_value(&self) -> Value {
-        let mut value = serde_json::json!(self);
+        let mut value = json!(self);
         if let Some(spec) = value["spec"].as_object_mut() {
             if let Some(name) = spec.shift_remove("displayName") {
                 spec.shift_insert(0, "displayName".to_owned(), name);

@@ -46,6 +46,13 @@ pub struct Node {
 }
 
 impl Node {
+    fn at(span: Range<usize>) -> Self {
+        Self {
+            span,
+            ..Self::default()
+        }
+    }
+
     pub fn child(&self, segment: &Segment) -> Option<&Self> {
         match segment {
             Segment::Key(key) => self

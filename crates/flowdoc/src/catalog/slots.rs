@@ -65,11 +65,16 @@ type Replace<'a> = &'a mut dyn FnMut(RefSlot) -> Option<String>;
 
 fn rewrite_fields(map: &mut Map, fields: &'static [Parameter], prefix: &str, replace: Replace<'_>) {
     for (key, value) in map {
-        if let Some(field) = Parameter::find(fields, key) {
+        // Most fields are plain text, and are spared the spelling of their path.
+        let may_hold_refs = |field: &&Parameter| match field.kind {
+            Kind::Ref(_) | Kind::RefOrText(_) => true,
+            _ => value.is_object() || value.is_array(),
+        };
+        if let Some(field) = Parameter::find(fields, key).filter(may_hold_refs) {
             rewrite(
                 value,
                 &field.kind,
-                format!("{prefix}{key}"),
+                [prefix, key].concat(),
                 Place::Field,
                 replace,
             );

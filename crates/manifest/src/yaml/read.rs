@@ -47,7 +47,8 @@ fn parse_with(text: &str, has_functions: bool) -> Result<Vec<Document>, Error> {
         match reader.next()? {
             (Event::StreamEnd, _) => return Ok(documents),
             (event, span) if event.is_node() => {
-                let (Built { value, .. }, root) = reader.node(event, span, 0)?;
+                let mut root = Node::at(span);
+                let Built { value, .. } = reader.node(event, &mut root, 0)?;
                 let misread_keys = std::mem::take(&mut reader.misread_keys);
                 reader.anchors.clear();
                 if !value.is_null() {
@@ -127,18 +128,11 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn node(
-        &mut self,
-        event: Event<'a>,
-        span: Range<usize>,
-        depth: usize,
-    ) -> Result<(Built, Node), Error> {
+    /// Reads what starts with `event`. `node` comes with that event's span, and is filled in.
+    fn node(&mut self, event: Event<'a>, node: &mut Node, depth: usize) -> Result<Built, Error> {
         let anchor = event.anchor_id();
         let function = function_of(&event).filter(|_| self.has_functions);
-        let mut node = Node {
-            span: span.clone(),
-            ..Node::default()
-        };
+        let span = node.span.clone();
         let mut built = match event {
             Event::Scalar(text, style, _, tag) => {
                 let value = scalar_value(text.into_owned(), style, tag.as_deref());
@@ -148,10 +142,12 @@ impl<'a> Reader<'a> {
                 within_depth(depth + 1, &span)?;
                 self.count(2, &span)?;
                 node.flow = style == StructureStyle::Flow;
-                match event {
-                    Event::SequenceStart(..) => self.sequence(&mut node, depth + 1)?,
-                    _ => self.mapping(&mut node, depth + 1)?,
-                }
+                let built = match event {
+                    Event::SequenceStart(..) => self.sequence(node, depth + 1)?,
+                    _ => self.mapping(node, depth + 1)?,
+                };
+                node.children.shrink_to_fit();
+                built
             }
             Event::Alias(id) => {
                 let built = self.anchors.get(&id).cloned();
@@ -167,12 +163,11 @@ impl<'a> Reader<'a> {
             self.count(2, &span)?;
             built.value = Value::from_iter([(name, built.value)]);
         }
-        node.children.shrink_to_fit();
         if let Some(id) = anchor {
             self.pay_for_copy(&built, &span)?;
             self.anchors.insert(id, built.clone());
         }
-        Ok((built, node))
+        Ok(built)
     }
 
     fn pay_for_copy(&mut self, built: &Built, span: &Range<usize>) -> Result<(), Error> {
@@ -195,8 +190,8 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// The next child of `parent`, whose span is completed when there is none.
-    fn child(&mut self, parent: &mut Node, depth: usize) -> Result<Option<(Built, Node)>, Error> {
+    /// The start of the next child of `parent`, whose span is completed when there is none.
+    fn next_in(&mut self, parent: &mut Node) -> Result<Option<(Event<'a>, Range<usize>)>, Error> {
         match self.next()? {
             (Event::SequenceEnd | Event::MappingEnd, end) => {
                 let last = parent.children.last().filter(|_| !parent.flow);
@@ -211,16 +206,17 @@ impl<'a> Reader<'a> {
                     .max(parent.span.start);
                 Ok(None)
             }
-            (event, span) => self.node(event, span, depth).map(Some),
+            start => Ok(Some(start)),
         }
     }
 
     fn sequence(&mut self, node: &mut Node, depth: usize) -> Result<Built, Error> {
         let (mut built, mut items) = (Built::leaf(Value::Null), Vec::new());
-        while let Some((item, child)) = self.child(node, depth)? {
+        while let Some((event, span)) = self.next_in(node)? {
+            let child = node.children.push_mut(Node::at(span));
+            let item = self.node(event, child, depth)?;
             self.count_scalar(&item.value, &child.span)?;
             items.push(built.adopt(item));
-            node.children.push(child);
         }
         items.shrink_to_fit();
         Ok(Built {
@@ -232,11 +228,14 @@ impl<'a> Reader<'a> {
     fn mapping(&mut self, node: &mut Node, depth: usize) -> Result<Built, Error> {
         let (mut built, mut map) = (Built::leaf(Value::Null), Map::new());
         let mut merged = HashSet::new();
-        while let Some((key, Node { span: key_span, .. })) = self.child(node, depth)? {
-            let key = self.key_text(built.adopt(key), &key_span)?;
+        while let Some((event, span)) = self.next_in(node)? {
+            let mut key_node = Node::at(span);
+            let key = built.adopt(self.node(event, &mut key_node, depth)?);
+            let key_span = key_node.span;
+            let key = self.key_text(key, &key_span)?;
             let (event, span) = self.next()?;
-            let (value, child) = self.node(event, span, depth)?;
-            let value = built.adopt(value);
+            let child = node.children.push_mut(Node::at(span));
+            let value = built.adopt(self.node(event, child, depth)?);
             self.count_scalar(&value, &child.span)?;
             if self.text.get(key_span.clone()) == Some("<<") {
                 // As in kubectl, a merge replaces the keys that stand above it.
@@ -251,11 +250,7 @@ impl<'a> Reader<'a> {
             } else if map.insert(key.clone(), value).is_some() && !merged.remove(&key) {
                 return Err(error(key_span, format!("the key `{key}` is given twice")));
             }
-            node.children.push(Node {
-                key: Some(key),
-                key_span: Some(key_span),
-                ..child
-            });
+            (child.key, child.key_span) = (Some(key), Some(key_span));
         }
         Ok(Built {
             value: map.into(),
