@@ -14,20 +14,26 @@ use crate::workload::{Source, mark, name};
 
 /// A debug build shows only how the cost grows, for which fewer flows will do.
 const SHRINK: usize = if cfg!(debug_assertions) { 25 } else { 1 };
-/// The console has edited one flow in this many. In one file, it has edited all.
-const EDITED_ONE_IN: usize = 10;
 
 pub fn at_scale(source: &Source) -> Vec<Row> {
-    let runs = [(250, true), (1000, true), (2500, false), (10_000, false)];
-    let rows = runs.map(|(count, is_one_file)| pull(source, count / SHRINK, is_one_file));
+    // How many flows, whether they share a file, and of how many the console has edited one.
+    let runs = [
+        (250, true, 1),
+        (1000, true, 1),
+        (2500, false, 100),
+        (10_000, false, 100),
+        (10_000, false, 10),
+    ];
+    let rows =
+        runs.map(|(count, is_one_file, one_in)| pull(source, count / SHRINK, is_one_file, one_in));
     rows.into_iter().flatten().collect()
 }
 
-fn pull(source: &Source, count: usize, is_one_file: bool) -> [Row; 2] {
+fn pull(source: &Source, count: usize, is_one_file: bool, edited_one_in: usize) -> [Row; 2] {
     let rig = Rig::new(source);
     (rig.env.emulator).configure(|it| (it.quota, it.latency) = (Quota::Off, Duration::ZERO));
     let flows = &rig.workload;
-    let is_edited = |index: &usize| is_one_file || index.is_multiple_of(EDITED_ONE_IN);
+    let is_edited = |index: &usize| index.is_multiple_of(edited_one_in);
     for index in 0..count {
         let content = flows.content(index, usize::from(is_edited(&index)));
         (rig.env
@@ -59,7 +65,7 @@ fn pull(source: &Source, count: usize, is_one_file: bool) -> [Row; 2] {
             "pull",
             "flows",
             flag,
-            "--rate=1000",
+            "--rate=100000",
             "--instance",
             &rig.env.instance.arn(),
         ]);
