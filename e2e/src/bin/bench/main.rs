@@ -68,7 +68,7 @@ const fn on_made_up_flows(name: &'static str, run: fn(&Source) -> Vec<Row>) -> S
     }
 }
 
-const SCENARIOS: [Scenario; 19] = [
+const SCENARIOS: [Scenario; 20] = [
     on_any_flows("opentofu", tofu::hundred),
     on_any_flows("hundred", controller::hundred),
     on_any_flows("thousand", controller::thousand),
@@ -89,6 +89,7 @@ const SCENARIOS: [Scenario; 19] = [
     on_any_flows("cli-thousand", |source| cli::commands(source, 1000)),
     on_any_flows("typescript", typescript::thousand),
     on_any_flows("pull", pull::at_scale),
+    on_made_up_flows("pull-small", |_| pull::at_scale(&Source::SMALL)),
     on_made_up_flows("studio", |_| studio::large_flow()),
 ];
 

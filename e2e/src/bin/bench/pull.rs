@@ -23,6 +23,7 @@ pub fn at_scale(source: &Source) -> Vec<Row> {
         (2500, false, 100),
         (10_000, false, 100),
         (10_000, false, 10),
+        (10_000, false, 1),
     ];
     let rows =
         runs.map(|(count, is_one_file, one_in)| pull(source, count / SHRINK, is_one_file, one_in));

@@ -31,6 +31,11 @@ impl Source {
         actions: 20,
         text_bytes: 60,
     };
+    /// As many actions as the median real flow has.
+    pub const SMALL: Self = Self::MadeUp {
+        actions: 7,
+        text_bytes: 60,
+    };
 }
 
 pub struct Workload(Vec<Template>);
