@@ -40,8 +40,9 @@ impl Revisions {
     /// Makes this the object's newest backup, and returns its name.
     pub async fn back_up(&self, id: &ObjectId, revision: &Revision) -> kube::Result<String> {
         let (api, name) = (self.api(id), name(id, "", &revision.sha256()));
-        let (mut older, applied) =
-            tokio::try_join!(self.list(id, OBJECT_LABEL), self.last_applied(id))?;
+        // One after the other, as opening a second connection takes longer than both together.
+        let mut older = self.list(id, OBJECT_LABEL).await?;
+        let applied = self.last_applied(id).await?;
         // A write that is tried again finds its draft and its published content backed up already.
         if older.iter().take(2).any(|newest| newest.name_any() == name) && revision.deleted {
             return Ok(name);
@@ -55,14 +56,9 @@ impl Revisions {
             older.remove(index);
             api.delete(&name, &DeleteParams::default()).await?;
         }
-        self.create(
-            id,
-            OBJECT_LABEL,
-            &name,
-            number,
-            &with_base(revision, applied),
-        )
-        .await?;
+        let revision = with_base(revision, applied);
+        self.create(id, OBJECT_LABEL, &name, number, &revision)
+            .await?;
         for surplus in older.iter().skip(BACKUPS_KEPT - 1) {
             // One too many harms nothing, and goes next time.
             let _ = api

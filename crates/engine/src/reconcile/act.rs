@@ -179,7 +179,7 @@ impl Pass<'_> {
         }
         self.take_in(change, written, read);
         if let Some(listed) = self.object.id.kind.listing() {
-            (engine.refresh_listing(&listed)).await;
+            engine.refresh_listing(&listed).await;
         }
         Ok(())
     }
