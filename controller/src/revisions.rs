@@ -24,8 +24,16 @@ pub struct Revisions {
     /// The names of each object's records of what was last applied, so that an unchanged one costs no
     /// request. There is one, or two while it is being replaced.
     applied: Mutex<HashMap<ObjectId, Vec<String>>>,
-    /// By namespace: whether its records have been listed.
+    /// An entry for each object that has backups, with those if they are known. To list them, an API
+    /// server may have to read every revision of the namespace, and the write waits for that.
+    backups: Mutex<HashMap<ObjectId, Option<Vec<Backup>>>>,
+    /// By namespace: whether its revisions have been listed.
     listed: Mutex<HashMap<String, Arc<OnceCell<()>>>>,
+}
+
+struct Backup {
+    name: String,
+    number: i64,
 }
 
 impl Revisions {
@@ -33,6 +41,7 @@ impl Revisions {
         Self {
             client,
             applied: Mutex::default(),
+            backups: Mutex::default(),
             listed: Mutex::default(),
         }
     }
@@ -40,32 +49,65 @@ impl Revisions {
     /// Makes this the object's newest backup, and returns its name.
     pub async fn back_up(&self, id: &ObjectId, revision: &Revision) -> kube::Result<String> {
         let (api, name) = (self.api(id), name(id, "", &revision.sha256()));
-        // One after the other, as opening a second connection takes longer than both together.
-        let mut older = self.list(id, OBJECT_LABEL).await?;
-        let applied = self.last_applied(id).await?;
+        let mut kept = self.take_backups(id, &name).await?;
         // A write that is tried again finds its draft and its published content backed up already.
-        if older.iter().take(2).any(|newest| newest.name_any() == name) && revision.deleted {
+        if kept.iter().take(2).any(|newest| newest.name == name) && revision.deleted {
             return Ok(name);
         }
-        let number = match older.first() {
-            Some(newest) if newest.name_any() == name => return Ok(name),
-            newest => newest.map_or(1, |newest| newest.revision + 1),
+        // The time ranks it above backups that we have not seen, such as those of a restored cluster.
+        let now = jiff::Timestamp::now().as_millisecond();
+        let number = match kept.first() {
+            Some(newest) if newest.name == name => return Ok(name),
+            newest => newest.map_or(now, |newest| now.max(newest.number.saturating_add(1))),
         };
         // The same edit, made again. Nothing is at risk in between, as Connect still holds it.
-        if let Some(index) = older.iter().position(|older| older.name_any() == name) {
-            older.remove(index);
+        if let Some(index) = kept.iter().position(|older| older.name == name) {
+            kept.remove(index);
             api.delete(&name, &DeleteParams::default()).await?;
         }
-        let revision = with_base(revision, applied);
+        let revision = with_base(revision, self.base(id).await?);
         self.create(id, OBJECT_LABEL, &name, number, &revision)
             .await?;
-        for surplus in older.iter().skip(BACKUPS_KEPT - 1) {
+        let made = Backup {
+            name: name.clone(),
+            number,
+        };
+        kept.insert(0, made);
+        for surplus in kept.split_off(kept.len().min(BACKUPS_KEPT)) {
             // One too many harms nothing, and goes next time.
-            let _ = api
-                .delete(&surplus.name_any(), &DeleteParams::default())
-                .await;
+            if (api.delete(&surplus.name, &DeleteParams::default()).await).is_err() {
+                return Ok(name);
+            }
         }
+        self.backups.lock().insert(id.clone(), Some(kept));
         Ok(name)
+    }
+
+    /// The object's backups, newest first. They count as unknown until they are put back, so a failure
+    /// leaves nothing stale. Only the cluster can say that the one named `next` still exists.
+    async fn take_backups(&self, id: &ObjectId, next: &str) -> kube::Result<Vec<Backup>> {
+        self.load(id).await?;
+        let known = self.backups.lock().insert(id.clone(), None);
+        match known.unwrap_or(Some(Vec::new())) {
+            Some(known) if known.iter().all(|it| it.name != next) => Ok(known),
+            _ => {
+                let listed = self.list(id, OBJECT_LABEL).await?.into_iter();
+                let backup = |it: ControllerRevision| Backup {
+                    name: it.name_any(),
+                    number: it.revision,
+                };
+                Ok(listed.map(backup).collect())
+            }
+        }
+    }
+
+    /// As [`Self::last_applied`], by its name where that is known.
+    async fn base(&self, id: &ObjectId) -> kube::Result<Option<Revision>> {
+        let names = self.applied.lock().get(id).cloned();
+        match names.as_deref() {
+            Some([name]) => Ok(self.api(id).get_opt(name).await?.and_then(data)),
+            _ => self.last_applied(id).await,
+        }
     }
 
     pub async fn backup(&self, id: &ObjectId, sha256: &str) -> kube::Result<Option<Revision>> {
@@ -118,30 +160,31 @@ impl Revisions {
         Ok(())
     }
 
-    /// Learns the names of the records in the namespace of `id`, unless they are known.
+    /// Learns which revisions the namespace of `id` has, unless that is known.
     pub async fn load(&self, id: &ObjectId) -> kube::Result<()> {
         let listed = (self.listed.lock().entry(id.namespace.clone()).or_default()).clone();
-        listed.get_or_try_init(|| self.list_applied(id)).await?;
+        listed.get_or_try_init(|| self.list_all(id)).await?;
         Ok(())
     }
 
-    async fn list_applied(&self, id: &ObjectId) -> kube::Result<()> {
-        let all = ListParams::default().labels(APPLIED_LABEL);
-        let mut found: HashMap<ObjectId, Vec<String>> = HashMap::new();
-        for record in self.api(id).list_metadata(&all).await? {
-            let label = |key| record.labels().get(key);
-            if let Some(kind) = label(KIND_LABEL).and_then(|name| Kind::named(name))
-                && let Some(name) = label(APPLIED_LABEL).cloned()
-            {
-                let id = ObjectId {
-                    kind,
-                    name,
+    async fn list_all(&self, id: &ObjectId) -> kube::Result<()> {
+        let all = ListParams::default().labels(KIND_LABEL);
+        let mut applied: HashMap<ObjectId, Vec<String>> = HashMap::new();
+        for stored in self.api(id).list_metadata(&all).await? {
+            let owner = |label| {
+                Some(ObjectId {
+                    kind: Kind::named(stored.labels().get(KIND_LABEL)?)?,
+                    name: stored.labels().get(label)?.clone(),
                     ..id.clone()
-                };
-                found.entry(id).or_default().push(record.name_any());
+                })
+            };
+            if let Some(id) = owner(APPLIED_LABEL) {
+                applied.entry(id).or_default().push(stored.name_any());
+            } else if let Some(id) = owner(OBJECT_LABEL) {
+                self.backups.lock().insert(id, None);
             }
         }
-        self.applied.lock().extend(found);
+        self.applied.lock().extend(applied);
         Ok(())
     }
 

@@ -238,6 +238,24 @@ fn ten_revisions_are_kept() {
 }
 
 #[test]
+fn a_new_backup_ranks_above_one_that_was_restored_while_the_controller_ran() {
+    let env = start(any_service(), &flow("main", "Hello"));
+    let labels = json!({"connectflow.dev/object": "main", "connectflow.dev/kind": FLOW});
+    let restored = json!({
+        "apiVersion": "apps/v1",
+        "kind": "ControllerRevision",
+        "metadata": {"name": "restored", "labels": labels},
+        "revision": 5,
+        "data": {"content": "{}"},
+    });
+    env.apply(&restored.to_string());
+    env.instance.edit("main", "Hello", "Edited").unwrap();
+    wait_corrections(&env, 1);
+    let edited: Vec<_> = kept(&env).iter().map(|it| it.contains("Edited")).collect();
+    assert_eq!(edited, [false, true]);
+}
+
+#[test]
 fn if_the_content_cannot_be_kept_it_is_not_overwritten() {
     let env = start(any_service(), &flow("main", "Hello"));
     // With no controller manager to fill in its status, a quota refuses all that it counts.
