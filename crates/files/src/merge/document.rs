@@ -1,5 +1,6 @@
 //! Merges the document of a flow or a module.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, HashSet};
 
 use connectflow_flowdoc::edit::NOTES;
@@ -26,9 +27,15 @@ pub fn merge(
     let live = serde_json::from_str(&sides.theirs.content)
         .map_err(|_| "its content in Connect is not JSON")?;
     let mut folder = Folder::new(Directory::over(sides.naming.directory()), item);
+    let earlier = LazyCell::new(|| content_of(sides.base?, sides.values, &live).ok());
     for (key, users) in mine.references() {
         let value = sides.values.get(&key).cloned().or_else(|| {
             let found = standing_for(&key, &mine, &live)?;
+            // If that place was edited, to take the key for its new value would hide the edit.
+            let was = earlier.as_ref().and_then(|it| standing_for(&key, &mine, it));
+            if was.is_some_and(|was| was != found) {
+                return None;
+            }
             if !users.is_empty() {
                 advice.push(format!("nothing here says what {key} is, so it is taken to be {found}, which stands in its place"));
             }

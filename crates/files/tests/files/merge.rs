@@ -164,6 +164,28 @@ fn merged(sample: &str, mine: Edits, theirs: Edits) -> Outcome {
 }
 
 #[test]
+fn a_key_that_cannot_be_resolved_hides_no_edit_in_its_place() {
+    let (old, mine) = (item(LINE), item(&edited(LINE, &[(":desk", ":sales")])));
+    let bases = [
+        Base::Applied(snapshot(LINE, LINE)),
+        Base::File(&old, values(&old)),
+    ];
+    for base in &bases {
+        let conflicts = |edits| {
+            let sides = Sides {
+                base: Some(base),
+                theirs: &snapshot(&edited(LINE, edits), LINE),
+                values: &BTreeMap::new(),
+                naming: &Queues(Arc::default()),
+            };
+            merge(&mine, sides).unwrap().conflicts.len()
+        };
+        assert_eq!(conflicts(&[(":desk", ":billing")]), 1);
+        assert_eq!(conflicts(&[("Closed", "Shut")]), 0);
+    }
+}
+
+#[test]
 fn changes_to_different_fields_are_both_kept() {
     let third = "next: route}\n        - {operator: Equals, operands: [\"3\"], next: spare}";
     let changes: [Edits; 10] = [
