@@ -134,11 +134,9 @@ pub async fn plan(
         )
     });
     let mut results: Vec<_> = without_base.collect();
-    let differs = |at: &usize| {
-        !results[*at]
-            .as_ref()
-            .is_ok_and(|merged: &Merged| merged.taken.is_empty())
-    };
+    // With a warning, it may be equal only by a guess at one of its keys, which the base can refute.
+    let is_equal = |merged: &Merged| merged.taken.is_empty() && merged.warnings.is_empty();
+    let differs = |at: &usize| !results[*at].as_ref().is_ok_and(is_equal);
     let differing: Vec<usize> = (0..offered.len()).filter(differs).collect();
     let wanted: Vec<_> = differing.iter().map(|at| offered[*at]).collect();
     let mut planner = plan::Planner::new(&options);

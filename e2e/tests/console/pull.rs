@@ -208,6 +208,22 @@ fn an_overwritten_edit_is_recovered_from_the_cluster() {
 }
 
 #[test]
+fn a_key_that_nothing_resolves_is_in_conflict_with_an_edit_in_its_place() {
+    let desk = deployed();
+    let billing = desk.env.instance.add(Kind::Queue, "Billing").arn;
+    edit(&desk, |actions| {
+        let route = actions.iter_mut().find(|it| it["Identifier"] == "route");
+        route.unwrap()["Parameters"]["QueueId"] = billing.into();
+    });
+    let mine = LINE.replace("queueId: \"queue:desk\"", "queueId: \"queue:sales\"");
+    desk.write("flows/line.yaml", &mine);
+    assert_has(&desk.run(1, "pull flows --instance ARN"), &["conflict"]);
+    assert_eq!(desk.read("flows/line.yaml"), mine);
+    desk.run(0, "pull flows --instance ARN --theirs");
+    assert_has(&desk.read("flows/line.yaml"), &["queue:billing"]);
+}
+
+#[test]
 fn what_an_adoption_overwrote_has_no_base() {
     let desk = deployed();
     desk.env.controller().start();
