@@ -10,6 +10,7 @@ use k8s_openapi::{api::apps::v1::ControllerRevision, apimachinery::pkg::runtime:
 use kube::{
     Api, Client, ResourceExt,
     api::{DeleteParams, ListParams, ObjectMeta, PostParams},
+    core::PartialObjectMeta,
 };
 use parking_lot::Mutex;
 use serde_json::json;
@@ -19,21 +20,15 @@ const BACKUPS_KEPT: usize = 10;
 /// A backup goes without its base rather than come near etcd's limit of 1.5 MiB.
 const MAX_BYTES_WITH_BASE: usize = 1 << 20;
 
+type Header = PartialObjectMeta<ControllerRevision>;
+
 pub struct Revisions {
     client: Client,
     /// The names of each object's records of what was last applied, so that an unchanged one costs no
     /// request. There is one, or two while it is being replaced.
     applied: Mutex<HashMap<ObjectId, Vec<String>>>,
-    /// An entry for each object that has backups, with those if they are known. To list them, an API
-    /// server may have to read every revision of the namespace, and the write waits for that.
-    backups: Mutex<HashMap<ObjectId, Option<Vec<Backup>>>>,
-    /// By namespace: whether its revisions have been listed.
+    /// By namespace: whether those records have been listed.
     listed: Mutex<HashMap<String, Arc<OnceCell<()>>>>,
-}
-
-struct Backup {
-    name: String,
-    number: i64,
 }
 
 impl Revisions {
@@ -41,7 +36,6 @@ impl Revisions {
         Self {
             client,
             applied: Mutex::default(),
-            backups: Mutex::default(),
             listed: Mutex::default(),
         }
     }
@@ -49,65 +43,35 @@ impl Revisions {
     /// Makes this the object's newest backup, and returns its name.
     pub async fn back_up(&self, id: &ObjectId, revision: &Revision) -> kube::Result<String> {
         let (api, name) = (self.api(id), name(id, "", &revision.sha256()));
-        let mut kept = self.take_backups(id, &name).await?;
-        // A write that is tried again finds its draft and its published content backed up already.
-        if kept.iter().take(2).any(|newest| newest.name == name) && revision.deleted {
-            return Ok(name);
-        }
-        // The time ranks it above backups that we have not seen, such as those of a restored cluster.
-        let now = jiff::Timestamp::now().as_millisecond();
-        let number = match kept.first() {
-            Some(newest) if newest.name == name => return Ok(name),
-            newest => newest.map_or(now, |newest| now.max(newest.number.saturating_add(1))),
+        // For an exact list an API server may read every revision of the namespace, and the write waits
+        // for that. Its cache may be behind, which is good enough to rank a new backup and to prune.
+        let exists = api.get_metadata_opt(&name).await?.is_some();
+        let params = match exists {
+            true => ListParams::default(),
+            false => ListParams::default().match_any(),
         };
-        // The same edit, made again. Nothing is at risk in between, as Connect still holds it.
-        if let Some(index) = kept.iter().position(|older| older.name == name) {
-            kept.remove(index);
-            api.delete(&name, &DeleteParams::default()).await?;
-        }
-        let revision = with_base(revision, self.base(id).await?);
-        self.create(id, OBJECT_LABEL, &name, number, &revision)
-            .await?;
-        let made = Backup {
-            name: name.clone(),
-            number,
-        };
-        kept.insert(0, made);
-        for surplus in kept.split_off(kept.len().min(BACKUPS_KEPT)) {
-            // One too many harms nothing, and goes next time.
-            if (api.delete(&surplus.name, &DeleteParams::default()).await).is_err() {
+        let mut kept = self.list_with(id, OBJECT_LABEL, params).await?;
+        if exists {
+            // A deletion that is tried again finds its draft and its published content backed up.
+            let mut newest = kept.iter().take(if revision.deleted { 2 } else { 1 });
+            if newest.any(|it| it.name_any() == name) {
                 return Ok(name);
             }
+            // The same edit, made again. Nothing is at risk in between, as Connect still holds it.
+            api.delete(&name, &DeleteParams::default()).await?;
         }
-        self.backups.lock().insert(id.clone(), Some(kept));
+        kept.retain(|it| it.name_any() != name);
+        // The time ranks it above backups that we have not seen, such as those of a restored cluster.
+        let now = jiff::Timestamp::now().as_millisecond();
+        let number = (kept.first()).map_or(now, |it| now.max(it.revision.saturating_add(1)));
+        let revision = with_base(revision, self.last_applied(id).await?);
+        self.create(id, OBJECT_LABEL, &name, number, &revision)
+            .await?;
+        for surplus in kept.iter().skip(BACKUPS_KEPT - 1) {
+            // One too many harms nothing, and goes next time.
+            let _ = (api.delete(&surplus.name_any(), &DeleteParams::default())).await;
+        }
         Ok(name)
-    }
-
-    /// The object's backups, newest first. They count as unknown until they are put back, so a failure
-    /// leaves nothing stale. Only the cluster can say that the one named `next` still exists.
-    async fn take_backups(&self, id: &ObjectId, next: &str) -> kube::Result<Vec<Backup>> {
-        self.load(id).await?;
-        let known = self.backups.lock().insert(id.clone(), None);
-        match known.unwrap_or(Some(Vec::new())) {
-            Some(known) if known.iter().all(|it| it.name != next) => Ok(known),
-            _ => {
-                let listed = self.list(id, OBJECT_LABEL).await?.into_iter();
-                let backup = |it: ControllerRevision| Backup {
-                    name: it.name_any(),
-                    number: it.revision,
-                };
-                Ok(listed.map(backup).collect())
-            }
-        }
-    }
-
-    /// As [`Self::last_applied`], by its name where that is known.
-    async fn base(&self, id: &ObjectId) -> kube::Result<Option<Revision>> {
-        let names = self.applied.lock().get(id).cloned();
-        match names.as_deref() {
-            Some([name]) => Ok(self.api(id).get_opt(name).await?.and_then(data)),
-            _ => self.last_applied(id).await,
-        }
     }
 
     pub async fn backup(&self, id: &ObjectId, sha256: &str) -> kube::Result<Option<Revision>> {
@@ -119,6 +83,12 @@ impl Revisions {
     }
 
     pub async fn last_applied(&self, id: &ObjectId) -> kube::Result<Option<Revision>> {
+        let known = self.applied.lock().get(id).cloned();
+        if let Some([name]) = known.as_deref()
+            && let Some(record) = self.api(id).get_opt(name).await?
+        {
+            return Ok(data(record));
+        }
         let records = self.list(id, APPLIED_LABEL).await?;
         let names = records.iter().map(ResourceExt::name_any).collect();
         self.applied.lock().insert(id.clone(), names);
@@ -160,28 +130,19 @@ impl Revisions {
         Ok(())
     }
 
-    /// Learns which revisions the namespace of `id` has, unless that is known.
+    /// Learns the records of what was last applied in the namespace of `id`, unless they are known.
     pub async fn load(&self, id: &ObjectId) -> kube::Result<()> {
         let listed = (self.listed.lock().entry(id.namespace.clone()).or_default()).clone();
-        listed.get_or_try_init(|| self.list_all(id)).await?;
+        listed.get_or_try_init(|| self.list_applied(id)).await?;
         Ok(())
     }
 
-    async fn list_all(&self, id: &ObjectId) -> kube::Result<()> {
-        let all = ListParams::default().labels(KIND_LABEL);
+    async fn list_applied(&self, id: &ObjectId) -> kube::Result<()> {
+        let records = ListParams::default().labels(APPLIED_LABEL);
         let mut applied: HashMap<ObjectId, Vec<String>> = HashMap::new();
-        for stored in self.api(id).list_metadata(&all).await? {
-            let owner = |label| {
-                Some(ObjectId {
-                    kind: Kind::named(stored.labels().get(KIND_LABEL)?)?,
-                    name: stored.labels().get(label)?.clone(),
-                    ..id.clone()
-                })
-            };
-            if let Some(id) = owner(APPLIED_LABEL) {
-                applied.entry(id).or_default().push(stored.name_any());
-            } else if let Some(id) = owner(OBJECT_LABEL) {
-                self.backups.lock().insert(id, None);
+        for record in self.api(id).list_metadata(&records).await? {
+            if let Some(id) = object_of(&record) {
+                applied.entry(id).or_default().push(record.name_any());
             }
         }
         self.applied.lock().extend(applied);
@@ -190,12 +151,17 @@ impl Revisions {
 
     /// The object's revisions that have this label, newest first.
     async fn list(&self, id: &ObjectId, label: &str) -> kube::Result<Vec<ControllerRevision>> {
+        self.list_with(id, label, ListParams::default()).await
+    }
+
+    async fn list_with(
+        &self,
+        id: &ObjectId,
+        label: &str,
+        params: ListParams,
+    ) -> kube::Result<Vec<ControllerRevision>> {
         let selector = format!("{label}={},{KIND_LABEL}={}", id.name, id.kind.name());
-        let mut found = self
-            .api(id)
-            .list(&ListParams::default().labels(&selector))
-            .await?
-            .items;
+        let mut found = self.api(id).list(&params.labels(&selector)).await?.items;
         found.sort_by_key(|it| std::cmp::Reverse(it.revision));
         Ok(found)
     }
@@ -232,6 +198,15 @@ impl Revisions {
 fn name(id: &ObjectId, prefix: &str, sha256: &str) -> String {
     let kind = id.kind.name().to_lowercase();
     format!("{}-{kind}-{prefix}{sha256:.16}", id.name)
+}
+
+fn object_of(header: &Header) -> Option<ObjectId> {
+    let label = |key| header.labels().get(key);
+    Some(ObjectId {
+        kind: Kind::named(label(KIND_LABEL)?)?,
+        namespace: header.namespace()?,
+        name: label(OBJECT_LABEL).or(label(APPLIED_LABEL))?.clone(),
+    })
 }
 
 /// With its base, `pull` can tell the edit from what Git has changed since.

@@ -8,18 +8,19 @@ use std::{
     time::Duration,
 };
 
-use connectflow_engine::{Kind, ObjectId, Revision, World};
+use connectflow_engine::{ObjectId, Revision, World};
 use jiff::Timestamp;
 use k8s_openapi::api::apps::v1::ControllerRevision;
 use kube::{
     Api, ResourceExt,
     api::{DeleteParams, ListParams, Patch, PatchParams},
-    core::PartialObjectMeta,
 };
 use serde_json::json;
 use tokio::time::sleep;
 
-use super::{APPLIED_LABEL, KIND_LABEL, OBJECT_LABEL, Revisions, data, ignoring};
+use super::{
+    APPLIED_LABEL, Header, KIND_LABEL, OBJECT_LABEL, Revisions, data, ignoring, object_of,
+};
 use crate::api;
 
 /// When the revision was first found without its object.
@@ -27,8 +28,6 @@ const ORPHANED_AT: &str = "connectflow.dev/orphaned-at";
 /// On a revision that is never collected. The value says why.
 const KEEP: &str = "connectflow.dev/keep";
 const LOOK_EVERY: Duration = Duration::from_secs(3600);
-
-type Header = PartialObjectMeta<ControllerRevision>;
 
 impl Revisions {
     /// Never returns. `world` must be complete, as an object that it lacks counts as gone.
@@ -138,15 +137,6 @@ impl Revisions {
             .await;
         ignoring(404, patched.map(drop))
     }
-}
-
-fn object_of(header: &Header) -> Option<ObjectId> {
-    let label = |key| header.labels().get(key);
-    Some(ObjectId {
-        kind: Kind::named(label(KIND_LABEL)?)?,
-        namespace: header.namespace()?,
-        name: label(OBJECT_LABEL).or(label(APPLIED_LABEL))?.clone(),
-    })
 }
 
 fn orphaned_at(header: &Header) -> Option<Timestamp> {

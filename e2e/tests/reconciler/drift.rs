@@ -220,21 +220,28 @@ fn ten_revisions_are_kept() {
         Env::builder().args(["--drift-interval=50ms"]).start(),
         &flow("main", "Hello"),
     );
-    for (done, n) in (1..=12).chain([5]).enumerate() {
-        env.instance
-            .edit("main", "Hello", &format!("Edit {n}."))
-            .unwrap();
-        wait_corrections(&env, done + 1);
-    }
-    let numbers: Vec<_> = kept(&env)
-        .iter()
-        .map(|content| {
-            (1..=12)
-                .find(|n| content.contains(&format!("Edit {n}.")))
-                .unwrap()
-        })
-        .collect();
-    assert_eq!(numbers, [3, 4, 6, 7, 8, 9, 10, 11, 12, 5]);
+    let mut done = 0;
+    let mut kept_after = |edits: &[u32]| -> Vec<u32> {
+        for n in edits {
+            env.instance
+                .edit("main", "Hello", &format!("Edit {n}."))
+                .unwrap();
+            done += 1;
+            wait_corrections(&env, done);
+        }
+        let number = |content: &String| (1..=14).find(|n| content.contains(&format!("Edit {n}.")));
+        kept(&env).iter().filter_map(number).collect()
+    };
+    assert_eq!(
+        kept_after(&[1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 5]),
+        [3, 4, 6, 7, 8, 9, 10, 11, 12, 5]
+    );
+    assert_eq!(kept_after(&[13]), [4, 6, 7, 8, 9, 10, 11, 12, 5, 13]);
+
+    // One that somebody has deleted no longer counts.
+    let sixth = &revisions(&env, "main")[1]["metadata"]["name"];
+    env.kubectl(["delete", "controllerrevision", sixth.as_str().unwrap()]);
+    assert_eq!(kept_after(&[14]), [4, 7, 8, 9, 10, 11, 12, 5, 13, 14]);
 }
 
 #[test]
@@ -245,7 +252,8 @@ fn a_new_backup_ranks_above_one_that_was_restored_while_the_controller_ran() {
         "apiVersion": "apps/v1",
         "kind": "ControllerRevision",
         "metadata": {"name": "restored", "labels": labels},
-        "revision": 5,
+        // As if by a clock that was far ahead.
+        "revision": 1_i64 << 50,
         "data": {"content": "{}"},
     });
     env.apply(&restored.to_string());
