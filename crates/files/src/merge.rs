@@ -38,6 +38,8 @@ pub struct Snapshot {
     pub io_schema: Option<String>,
     /// Unset where only the content was kept.
     pub details: Option<Details>,
+    /// Of what the controller wrote: the keys that its object had.
+    pub keys: Vec<RefKey>,
 }
 
 /// What a resource has beside its content.
@@ -57,6 +59,17 @@ pub enum Base<'a> {
     Applied(Snapshot),
     /// An earlier state of the item, and what its keys stand for.
     File(&'a Item, BTreeMap<RefKey, String>),
+}
+
+impl Base<'_> {
+    fn keys(&self) -> Vec<RefKey> {
+        match self {
+            Self::Applied(applied) => applied.keys.clone(),
+            Self::File(item, _) => (item.doc.iter())
+                .flat_map(|doc| doc.references().into_keys())
+                .collect(),
+        }
+    }
 }
 
 /// Where a key's meaning has to be written down.
@@ -93,6 +106,8 @@ pub struct Merged<'a> {
     pub taken: Vec<Taken>,
     /// The fields that both sides changed.
     pub conflicts: Vec<Conflict>,
+    /// Whether it rests on a guess at what one of the item's keys stands for.
+    pub is_guessed: bool,
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -139,6 +154,7 @@ pub fn merge<'a>(item: &'a Item, sides: Sides) -> Result<Merged<'a>, String> {
         change,
         taken: merger.taken,
         conflicts: merger.conflicts,
+        is_guessed: merger.is_guessed,
         warnings: advice
             .into_iter()
             .map(|message| item.warning(None, message))

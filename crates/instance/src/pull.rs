@@ -75,6 +75,8 @@ struct Theirs {
     name: Option<String>,
     /// The namespace of the object that its owner tag names.
     owner_namespace: Option<String>,
+    /// The ControllerRevision that it is from, if it is a backup.
+    backup: Option<String>,
     /// For a backup whose base is not what the controller last wrote: its own, or why it has none.
     base: Option<Result<Snapshot, String>>,
 }
@@ -134,8 +136,8 @@ pub async fn plan(
         )
     });
     let mut results: Vec<_> = without_base.collect();
-    // With a warning, it may be equal only by a guess at one of its keys, which the base can refute.
-    let is_equal = |merged: &Merged| merged.taken.is_empty() && merged.warnings.is_empty();
+    // The base can refute a guess.
+    let is_equal = |merged: &Merged| merged.taken.is_empty() && !merged.is_guessed;
     let differs = |at: &usize| !results[*at].as_ref().is_ok_and(is_equal);
     let differing: Vec<usize> = (0..offered.len()).filter(differs).collect();
     let wanted: Vec<_> = differing.iter().map(|at| offered[*at]).collect();
@@ -178,8 +180,8 @@ pub async fn plan(
             Offer::Renamed(hint) => planner.renamed(item, hint),
             Offer::Failed(why) => planner.failed(item, why),
             Offer::Content(theirs) if theirs.is_exact => {}
-            Offer::Content(_) => match results.next() {
-                Some((Ok(merged), why)) => planner.merged(merged, why),
+            Offer::Content(theirs) => match results.next() {
+                Some((Ok(merged), why)) => planner.merged(merged, theirs.backup.as_deref(), why),
                 Some((Err(why), _)) => planner.failed(item, &why),
                 None => {}
             },

@@ -179,7 +179,9 @@ fn an_overwritten_edit_is_recovered_from_the_cluster() {
         &desk.run(2, "pull flows --overwritten --revision other"),
         &["no revision other"],
     );
-    assert!(!desk.run(0, "pull flows --overwritten").contains("warning"));
+    let said = desk.run(0, "pull flows --overwritten");
+    assert!(!said.contains("warning"));
+    assert_has(&said, &["is the backup line-contactflow-"]);
     assert_eq!(
         desk.read("flows/line.yaml"),
         LINE.replace("Thank you", "Thanks")

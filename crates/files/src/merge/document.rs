@@ -28,14 +28,18 @@ pub fn merge(
         .map_err(|_| "its content in Connect is not JSON")?;
     let mut folder = Folder::new(Directory::over(sides.naming.directory()), item);
     let earlier = LazyCell::new(|| content_of(sides.base?, sides.values, &live).ok());
+    let earlier_keys = LazyCell::new(|| sides.base.map(Base::keys).unwrap_or_default());
     for (key, users) in mine.references() {
         let value = sides.values.get(&key).cloned().or_else(|| {
             let found = standing_for(&key, &mine, &live)?;
-            // If that place was edited, to take the key for its new value would hide the edit.
-            let was = earlier.as_ref().and_then(|it| standing_for(&key, &mine, it));
-            if was.is_some_and(|was| was != found) {
+            // If Connect has changed that place, a guess would hide the edit. If the file has, the
+            // guess would be the value that the key replaces.
+            if let Some(was) = (earlier.as_ref()).and_then(|it| standing_for(&key, &mine, it))
+                && (was != found || !earlier_keys.contains(&key))
+            {
                 return None;
             }
+            merger.is_guessed = true;
             if !users.is_empty() {
                 advice.push(format!("nothing here says what {key} is, so it is taken to be {found}, which stands in its place"));
             }

@@ -73,6 +73,8 @@ pub struct Merger {
     pub conflicts: Vec<Conflict>,
     /// Whether the merged document behaves otherwise than Connect's side.
     pub keeps_own_edits: bool,
+    /// Whether a key that nothing resolves was taken to be what stands in its place.
+    pub is_guessed: bool,
 }
 
 impl Merger {

@@ -114,6 +114,7 @@ fn snapshot(text: &str, sample: &str) -> Snapshot {
         content: content.to_string(),
         io_schema: None,
         details: Some(details),
+        keys: values(&own).into_keys().collect(),
     }
 }
 
@@ -182,6 +183,38 @@ fn a_key_that_cannot_be_resolved_hides_no_edit_in_its_place() {
         };
         assert_eq!(conflicts(&[(":desk", ":billing")]), 1);
         assert_eq!(conflicts(&[("Closed", "Shut")]), 0);
+    }
+}
+
+#[test]
+fn a_key_that_cannot_be_resolved_goes_to_a_new_action_only_if_the_base_had_it() {
+    let old = item(LINE);
+    let bases = [
+        Base::Applied(snapshot(LINE, LINE)),
+        Base::File(&old, values(&old)),
+    ];
+    let second = (
+        "messageParticipant: {text: Closed}",
+        r#"updateContactTargetQueue: {queueId: "queue:desk"}"#,
+    );
+    let listed = [(RefType::Queue, "Listed".to_owned(), arn("desk"))];
+    for (own, expected, is_guessed) in [(":desk", ":desk", true), (":sales", ":listed", false)] {
+        let mine = item(&edited(LINE, &[(":desk", own)]));
+        for base in &bases {
+            let sides = Sides {
+                base: Some(base),
+                theirs: &snapshot(&edited(LINE, &[second]), LINE),
+                values: &BTreeMap::new(),
+                naming: &Queues(Arc::new(listed.iter().cloned().collect())),
+            };
+            let merged = merge(&mine, sides).unwrap();
+            assert_eq!((merged.conflicts.len(), merged.is_guessed), (0, is_guessed));
+            let text = edit::apply(&[merged.change]).remove(0).unwrap().text;
+            for (id, key) in [("id: route", own), ("id: spare", expected)] {
+                let line = text.lines().find(|line| line.contains(id)).unwrap();
+                assert!(line.contains(&format!("queue{key}")), "{text}");
+            }
+        }
     }
 }
 

@@ -55,6 +55,7 @@ pub async fn from_backups(
             arn: backup.data.arn.clone(),
             name: Some(backup.data.name.clone()).filter(|name| !name.is_empty()),
             owner_namespace: None,
+            backup: Some(backup.name.clone()),
             base: base_of(backup, applied),
         })));
     }
@@ -63,7 +64,7 @@ pub async fn from_backups(
     });
     anyhow::ensure!(
         offers.iter().any(|offer| !matches!(offer, Offer::Nothing)),
-        "the cluster has no {wanted} for these flows; `kubectl get controllerrevisions -l {OBJECT_LABEL}` lists what it has"
+        "the cluster has no {wanted} for these flows; `kubectl get controllerrevisions -l {OBJECT_LABEL} --sort-by=.revision` lists what it has"
     );
     Ok(Offers {
         offers,

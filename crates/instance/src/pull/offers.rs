@@ -127,6 +127,7 @@ fn offer(item: &Item, location: Location, draft: bool) -> Offer {
         arn: live.arn.clone(),
         name: Some(live.name.clone()),
         owner_namespace: live.owner_object().map(|(namespace, _)| namespace.into()),
+        backup: None,
         base: None,
     }))
 }
@@ -141,5 +142,6 @@ fn snapshot(live: &Resource, content: &Content) -> Snapshot {
             tags: live.tags.clone(),
             is_draft: live.published.is_none() || live.draft.is_some(),
         }),
+        keys: Vec::new(),
     }
 }

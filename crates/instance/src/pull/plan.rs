@@ -78,8 +78,16 @@ impl<'a> Planner<'a> {
         self.fail(item.error(None, format!("{} was not pulled: {why}", label(item))));
     }
 
-    pub fn merged(&mut self, merged: Merged<'a>, why_no_base: Option<&'a str>) {
+    pub fn merged(
+        &mut self,
+        merged: Merged<'a>,
+        backup: Option<&str>,
+        why_no_base: Option<&'a str>,
+    ) {
         let item = merged.change.item;
+        if let Some(name) = backup.filter(|_| !merged.taken.is_empty()) {
+            self.say(item.note(format!("Connect's side is the backup {name}")));
+        }
         let file = Arc::as_ptr(&item.source);
         for conflict in &merged.conflicts {
             let said = format!("in {}, {conflict}", label(item));

@@ -56,6 +56,7 @@ pub fn snapshot_of(revision: &Revision) -> Snapshot {
             tags: revision.tags.clone(),
             is_draft: revision.draft,
         }),
+        keys: revision.refs.keys().flat_map(|key| key.parse()).collect(),
     }
 }
 
