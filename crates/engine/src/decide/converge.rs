@@ -116,7 +116,7 @@ pub fn present(facts: &Facts<'_>, live: &Live, status: &mut Status) -> Outcome {
     // Half a change could be worse than none, so nothing is written while the content has to wait.
     let desired = match &plan.desired {
         Ok(desired) => desired,
-        Err(_) if plan.may_stub && !may_overwrite && has_foreign_draft(facts, &applied, live) => {
+        Err(_) if plan.may_stub && !may_overwrite && has_foreign_draft(facts, &applied, live)? => {
             let edit = "In Connect, its draft was edited.";
             return Ok(Step::Settle(conflict(object, status, live, edit)));
         }
@@ -311,9 +311,14 @@ fn needs_restoring(due: &[&Field]) -> bool {
     due.any(|field| matches!(field, Field::Content | Field::Name | Field::Description))
 }
 
-fn has_foreign_draft(facts: &Facts<'_>, applied: &Applied, live: &Live) -> bool {
-    let draft = live.edition(true);
-    draft.is_some_and(|draft| !gaps::is_ours(facts, applied, &draft))
+/// Whether there is a draft with an edit that Git lacks.
+fn has_foreign_draft(facts: &Facts<'_>, applied: &Applied, live: &Live) -> Result<bool, Need> {
+    let draft = (live.edition(true)).filter(|draft| !gaps::is_ours(facts, applied, draft));
+    let (Some(draft), Some(desired)) = (draft, facts.desired()) else {
+        return Ok(draft.is_some());
+    };
+    let base = gaps::last_applied(facts, applied)?;
+    Ok(!base.is_some_and(|base| drift::is_taken_in(&base, draft.content, &desired.content)))
 }
 
 /// If a change in Git would overwrite an edit made in Connect: what each side has changed.
@@ -336,7 +341,7 @@ fn clash(
     let writes_content = requested.contains(&&Field::Content);
     let in_connect = if !edits.is_empty() {
         drift::describe(&edits)
-    } else if writes_content && has_foreign_draft(facts, applied, live) {
+    } else if writes_content && has_foreign_draft(facts, applied, live)? {
         "it has an unpublished draft".into()
     } else {
         return Ok(None);

@@ -26,6 +26,12 @@ pub fn between(desired: &Content, live: &Content) -> Vec<DriftEntry> {
     entries.pad_using(1, |_| unspecified()).collect()
 }
 
+/// Whether `desired` makes every change to `base` that `live` does, as a merge by `pull` leaves it.
+pub fn is_taken_in(base: &Content, live: &Content, desired: &Content) -> bool {
+    let (edits, wanted) = (changes(base, live), changes(base, desired));
+    !edits.is_empty() && edits.iter().all(|edit| wanted.contains(edit))
+}
+
 /// A period in a list goes by its day, which says more than its index.
 fn changes(from: &Content, to: &Content) -> Vec<Change> {
     let by_day = |change: &Change| {

@@ -92,6 +92,9 @@ fn content(facts: &Facts<'_>, applied: &Applied, live: &Live) -> Result<Option<G
             {
                 Vec::new()
             }
+            (Some(base), Some(it)) if drift::is_taken_in(&base, live.content, &it.content) => {
+                Vec::new()
+            }
             // The console has saved it in other words since we last looked.
             (Some(base), _) if digest::behaviour(&base) == digest::behaviour(live.content) => {
                 Vec::new()

@@ -62,6 +62,7 @@ mutant "wait for the source of a key" decide/ownership.rs 's/= rerouted\(facts, 
 mutant "spend a consent that comes back" decide/record.rs 's/used it.\s*if status.id.is_none\(\)/used it.\n if false/'
 mutant "back up what is overwritten" reconcile/act.rs 's/in &write.backups \{/in write.backups.iter().filter(|it| it.deleted) {/'
 mutant "back up a note" decide/gaps.rs 's/!is_bare_stub\(it\) &&/!is_ours(facts, applied, it) &&/'
+mutant "write over only an edit that Git has" decide/drift.rs 's/wanted.contains\(edit\)/wanted.contains(edit) || true/'
 mutant "check a new name first" decide/converge.rs 's/if !due.contains\(&&Field::Name\) \{/if true {/'
 mutant "undo a refused edit" decide/converge.rs 's/undo::next\(facts, live, status\)/undo::next(facts, live, status).filter(|_| false)/'
 mutant "finish a half-written queue" decide/gaps.rs 's/\|base\| is_on_the_way\(/|base| false && is_on_the_way(/'

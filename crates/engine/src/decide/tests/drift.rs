@@ -20,6 +20,14 @@ fn save_draft(case: &mut Case) {
     case.live().draft = published(content("Draft"));
 }
 
+/// A change in Git, together with the text that `pull` took.
+fn merge(case: &mut Case, text: &str) {
+    let mut merged = spec(text);
+    merged["actions"][0]["next"] = "bye".into();
+    merged["actions"][1]["id"] = "bye".into();
+    case.set(merged);
+}
+
 fn consent(case: &mut Case) {
     case.run();
     let hash = case.message().rsplit('=').next().unwrap().to_owned();
@@ -36,8 +44,15 @@ fn what_each_policy_does() {
     let describe: Event = |case| _ = case.set(json!({"description": "New"}));
     let delete: Event = |case| case.live = None;
     let pull: Event = |case| _ = case.set(spec("Outage"));
+    let edit_more: Event = |case| {
+        let mut more = content("Outage");
+        more["StartAction"] = "end".into();
+        case.live().published = published(more);
+    };
+    let (merge_edit, merge_draft): (Event, Event) =
+        (|case| merge(case, "Outage"), |case| merge(case, "Draft"));
     let overwritten = "Backup, Publish, Succeeded";
-    let rows: [(&[Event], &str, &str); 11] = [
+    let rows: [(&[Event], &str, &str); 16] = [
         (&[change], "Publish, Succeeded", "Publish, Succeeded"),
         (&[edit], "Succeeded and Drifted", overwritten),
         (&[edit, change], "Conflict and Drifted", overwritten),
@@ -55,6 +70,15 @@ fn what_each_policy_does() {
             "Create, Succeeded",
         ),
         (&[edit, pull], "Succeeded", "Succeeded"),
+        (&[edit, merge_edit], overwritten, overwritten),
+        (&[edit, merge_draft], "Conflict and Drifted", overwritten),
+        (
+            &[edit_more, merge_edit],
+            "Conflict and Drifted",
+            overwritten,
+        ),
+        (&[save_draft, merge_draft], overwritten, overwritten),
+        (&[save_draft, merge_edit], "Conflict", overwritten),
         (&[edit, change, consent], overwritten, "Succeeded"),
         (&[delete, consent], "Create, Succeeded", "Succeeded"),
     ];

@@ -60,6 +60,23 @@ fn a_conflict_says_which_side_changed_what_even_after_the_object_was_pruned() {
 }
 
 #[test]
+fn a_conflict_ends_when_git_has_taken_the_edit_in_beside_its_own_change() {
+    play(Policies::SAFE, async |rig| {
+        rig.deploy("a", saying("text 1")).await;
+        rig.console(|it| it.edit("a", "text 1", "outage").unwrap());
+        for (text, reason) in [("text 1", "Conflict"), ("outage", "Succeeded")] {
+            let mut changed = saying(text);
+            changed["actions"][1]["id"] = "the-end".into();
+            changed["actions"][0]["next"] = "the-end".into();
+            rig.apply("a", changed);
+            rig.reaches("a", reason).await;
+            assert!(rig.hears("a").contains("outage"));
+            assert_eq!(rig.hears("a").contains("the-end"), reason == "Succeeded");
+        }
+    });
+}
+
+#[test]
 fn a_note_is_kept_even_if_the_last_write_was_not_read_back() {
     play(Policies::SAFE, async |rig| {
         let names: Vec<String> = (0..12).map(|n| format!("flow-{n}")).collect();
