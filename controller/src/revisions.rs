@@ -3,7 +3,10 @@
 
 mod collect;
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::Arc,
+};
 
 use connectflow_engine::{APPLIED_LABEL, KIND_LABEL, Kind, OBJECT_LABEL, ObjectId, Revision};
 use k8s_openapi::{api::apps::v1::ControllerRevision, apimachinery::pkg::runtime::RawExtension};
@@ -17,6 +20,8 @@ use serde_json::json;
 use tokio::sync::OnceCell;
 
 const BACKUPS_KEPT: usize = 10;
+/// On a revision that is never pruned or collected. The value says why.
+const KEEP: &str = "connectflow.dev/keep";
 /// A backup goes without its base rather than come near etcd's limit of 1.5 MiB.
 const MAX_BYTES_WITH_BASE: usize = 1 << 20;
 
@@ -45,29 +50,37 @@ impl Revisions {
         let (api, name) = (self.api(id), name(id, "", &revision.sha256()));
         // For an exact list an API server may read every revision of the namespace, and the write waits
         // for that. Its cache may be behind, which is good enough to rank a new backup and to prune.
-        let exists = api.get_metadata_opt(&name).await?.is_some();
-        let params = match exists {
-            true => ListParams::default(),
-            false => ListParams::default().match_any(),
+        let existing = api.get_opt(&name).await?;
+        let params = match existing {
+            Some(_) => ListParams::default(),
+            None => ListParams::default().match_any(),
         };
-        let mut kept = self.list_with(id, OBJECT_LABEL, params).await?;
-        if exists {
+        let mut others = self.list_with(id, OBJECT_LABEL, params).await?;
+        let revision = with_base(revision, self.last_applied(id).await?);
+        let mut annotations = BTreeMap::new();
+        if let Some(mut existing) = existing {
+            annotations.extend(existing.annotations_mut().remove_entry(KEEP));
             // A deletion that is tried again finds its draft and its published content backed up.
-            let mut newest = kept.iter().take(if revision.deleted { 2 } else { 1 });
-            if newest.any(|it| it.name_any() == name) {
+            let mut newest = others.iter().take(if revision.deleted { 2 } else { 1 });
+            let has_base = revision.base.is_none() || data(existing).as_ref() == Some(&revision);
+            if has_base && newest.any(|it| it.name_any() == name) {
                 return Ok(name);
             }
             // The same edit, made again. Nothing is at risk in between, as Connect still holds it.
             api.delete(&name, &DeleteParams::default()).await?;
         }
-        kept.retain(|it| it.name_any() != name);
+        others.retain(|it| it.name_any() != name);
         // The time ranks it above backups that we have not seen, such as those of a restored cluster.
         let now = jiff::Timestamp::now().as_millisecond();
-        let number = (kept.first()).map_or(now, |it| now.max(it.revision.saturating_add(1)));
-        let revision = with_base(revision, self.last_applied(id).await?);
-        self.create(id, OBJECT_LABEL, &name, number, &revision)
-            .await?;
-        for surplus in kept.iter().skip(BACKUPS_KEPT - 1) {
+        let number = (others.first()).map_or(now, |it| now.max(it.revision.saturating_add(1)));
+        let mut new = stored(id, OBJECT_LABEL, &name, number, &revision);
+        new.annotations_mut().append(&mut annotations);
+        api.create(&PostParams::default(), &new).await?;
+        // Deletions are counted apart, so that no run of edits pushes out the last copy of a resource.
+        others.retain(|it| {
+            is_of_a_deletion(it) == revision.deleted && !it.annotations().contains_key(KEEP)
+        });
+        for surplus in others.iter().skip(BACKUPS_KEPT - 1) {
             // One too many harms nothing, and goes next time.
             let _ = (api.delete(&surplus.name_any(), &DeleteParams::default())).await;
         }
@@ -110,11 +123,9 @@ impl Revisions {
         let mut old = self.applied.lock().get(id).cloned().unwrap_or_default();
         if !old.contains(&name) {
             let number = jiff::Timestamp::now().as_millisecond();
-            ignoring(
-                409,
-                self.create(id, APPLIED_LABEL, &name, number, revision)
-                    .await,
-            )?;
+            let record = stored(id, APPLIED_LABEL, &name, number, revision);
+            let created = self.api(id).create(&PostParams::default(), &record).await;
+            ignoring(409, created.map(drop))?;
             self.applied
                 .lock()
                 .entry(id.clone())
@@ -166,30 +177,6 @@ impl Revisions {
         Ok(found)
     }
 
-    async fn create(
-        &self,
-        id: &ObjectId,
-        label: &str,
-        name: &str,
-        number: i64,
-        revision: &Revision,
-    ) -> kube::Result<()> {
-        let labels = [(label, id.name.as_str()), (KIND_LABEL, id.kind.name())];
-        let stored = ControllerRevision {
-            metadata: ObjectMeta {
-                name: Some(name.into()),
-                labels: Some(labels.map(|(key, it)| (key.into(), it.into())).into()),
-                ..ObjectMeta::default()
-            },
-            data: Some(RawExtension(json!(revision))),
-            revision: number,
-        };
-        self.api(id)
-            .create(&PostParams::default(), &stored)
-            .await
-            .map(drop)
-    }
-
     fn api(&self, id: &ObjectId) -> Api<ControllerRevision> {
         Api::namespaced(self.client.clone(), &id.namespace)
     }
@@ -198,6 +185,29 @@ impl Revisions {
 fn name(id: &ObjectId, prefix: &str, sha256: &str) -> String {
     let kind = id.kind.name().to_lowercase();
     format!("{}-{kind}-{prefix}{sha256:.16}", id.name)
+}
+
+fn stored(
+    id: &ObjectId,
+    label: &str,
+    name: &str,
+    number: i64,
+    revision: &Revision,
+) -> ControllerRevision {
+    let labels = [(label, id.name.as_str()), (KIND_LABEL, id.kind.name())];
+    ControllerRevision {
+        metadata: ObjectMeta {
+            name: Some(name.into()),
+            labels: Some(labels.map(|(key, it)| (key.into(), it.into())).into()),
+            ..ObjectMeta::default()
+        },
+        data: Some(RawExtension(json!(revision))),
+        revision: number,
+    }
+}
+
+fn is_of_a_deletion(backup: &ControllerRevision) -> bool {
+    (backup.data.as_ref()).is_some_and(|data| data.0["deleted"] == true)
 }
 
 fn object_of(header: &Header) -> Option<ObjectId> {

@@ -19,14 +19,12 @@ use serde_json::json;
 use tokio::time::sleep;
 
 use super::{
-    APPLIED_LABEL, Header, KIND_LABEL, OBJECT_LABEL, Revisions, data, ignoring, object_of,
+    APPLIED_LABEL, Header, KEEP, KIND_LABEL, OBJECT_LABEL, Revisions, data, ignoring, object_of,
 };
 use crate::api;
 
 /// When the revision was first found without its object.
 const ORPHANED_AT: &str = "connectflow.dev/orphaned-at";
-/// On a revision that is never collected. The value says why.
-const KEEP: &str = "connectflow.dev/keep";
 const LOOK_EVERY: Duration = Duration::from_secs(3600);
 
 impl Revisions {

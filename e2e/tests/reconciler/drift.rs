@@ -242,6 +242,48 @@ fn ten_revisions_are_kept() {
     let sixth = &revisions(&env, "main")[1]["metadata"]["name"];
     env.kubectl(["delete", "controllerrevision", sixth.as_str().unwrap()]);
     assert_eq!(kept_after(&[14]), [4, 7, 8, 9, 10, 11, 12, 5, 13, 14]);
+
+    // Nor does one that is marked to be kept, even once its edit is made again.
+    let oldest = &revisions(&env, "main")[0]["metadata"]["name"];
+    let (oldest, keep) = (oldest.as_str().unwrap(), "connectflow.dev/keep=yes");
+    env.kubectl(["annotate", "controllerrevision", oldest, keep]);
+    assert_eq!(kept_after(&[1, 2]), [4, 8, 9, 10, 11, 12, 5, 13, 14, 1, 2]);
+    assert_eq!(kept_after(&[4, 3]), [9, 10, 11, 12, 5, 13, 14, 1, 2, 4, 3]);
+}
+
+#[test]
+fn edits_do_not_push_out_the_backup_of_a_deletion() {
+    let env = start(any_service(), &flow("main", "First life"));
+    env.kubectl(["delete", "contactflow", "main"]);
+    let env = start(env, &flow("main", "Hello"));
+    for n in 1..=11 {
+        (env.instance.edit("main", "Hello", &format!("Edit {n}."))).unwrap();
+        wait_corrections(&env, n);
+    }
+    let kept = kept(&env);
+    assert!(
+        kept.len() == 11 && kept[0].contains("First life"),
+        "{kept:?}"
+    );
+}
+
+#[test]
+fn an_edit_that_is_made_again_after_a_change_in_git_has_that_as_its_base() {
+    let env = start(any_service(), &flow("main", "One"));
+    for (done, text) in ["One", "Two"].into_iter().enumerate() {
+        env.apply(&flow("main", text));
+        eventually("the record", || {
+            let selector = "-l=connectflow.dev/applied=main";
+            let record = env.kubectl(["get", "controllerrevisions", selector, "-o=json"]);
+            record.contains(text).then_some(())
+        });
+        env.instance.edit("main", text, "Edited").unwrap();
+        wait_corrections(&env, done + 1);
+        let [backup] = &revisions(&env, "main")[..] else {
+            panic!("not one backup")
+        };
+        assert!(backup["data"]["base"].to_string().contains(text));
+    }
 }
 
 #[test]
