@@ -14,6 +14,7 @@ mod number;
 mod rebase;
 mod renames;
 mod settings;
+mod values;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -38,8 +39,8 @@ pub struct Snapshot {
     pub io_schema: Option<String>,
     /// Unset where only the content was kept.
     pub details: Option<Details>,
-    /// Of what the controller wrote: the keys that its object had.
-    pub keys: Vec<RefKey>,
+    /// Of what the controller wrote: what each key of its object stood for.
+    pub values: BTreeMap<RefKey, String>,
 }
 
 /// What a resource has beside its content.
@@ -59,17 +60,6 @@ pub enum Base<'a> {
     Applied(Snapshot),
     /// An earlier state of the item, and what its keys stand for.
     File(&'a Item, BTreeMap<RefKey, String>),
-}
-
-impl Base<'_> {
-    fn keys(&self) -> Vec<RefKey> {
-        match self {
-            Self::Applied(applied) => applied.keys.clone(),
-            Self::File(item, _) => (item.doc.iter())
-                .flat_map(|doc| doc.references().into_keys())
-                .collect(),
-        }
-    }
 }
 
 /// Where a key's meaning has to be written down.

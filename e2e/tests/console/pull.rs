@@ -226,6 +226,37 @@ fn a_key_that_nothing_resolves_is_in_conflict_with_an_edit_in_its_place() {
 }
 
 #[test]
+fn a_key_that_only_the_cluster_binds_hides_no_edit_with_either_base() {
+    let desk = Desk::new();
+    let [front, billing] =
+        ["Front", "Billing"].map(|name| desk.env.instance.add(Kind::Queue, name).arn);
+    let refs = format!("--from-literal=queue.desk={front}");
+    (desk.env).kubectl(["create", "configmap", "connectflow-refs", &refs]);
+    let line = LINE.replace("  refs:\n    queue:desk: {name: Front Desk}\n", "");
+    desk.write("base/line.yaml", &line);
+    desk.deploy("base");
+    desk.revision("applied=line");
+    desk.env.controller().stop();
+    edit(&desk, |actions| {
+        let route = actions.iter_mut().find(|it| it["Identifier"] == "route");
+        route.unwrap()["Parameters"]["QueueId"] = billing.into();
+    });
+    for pull in [
+        "pull flows --instance ARN",
+        "pull flows --instance ARN --base base",
+    ] {
+        desk.write("flows/line.yaml", &line);
+        assert!(!desk.run(0, pull).contains("warning"));
+        assert_has(&desk.read("flows/line.yaml"), &["queue:billing"]);
+        desk.write(
+            "flows/line.yaml",
+            &line.replace("queue:desk", "queue:future"),
+        );
+        assert_has(&desk.run(1, pull), &["conflict"]);
+    }
+}
+
+#[test]
 fn what_an_adoption_overwrote_has_no_base() {
     let desk = deployed();
     desk.env.controller().start();
@@ -276,6 +307,15 @@ fn the_backup_of_a_deletion_is_taken_with_or_without_its_object() {
         desk.write("flows/line.yaml", &line);
     };
     is_recovered();
+    // What was last applied is its base, so a change of the file's own stays.
+    let own = line.replace("there.", "you.");
+    desk.write("flows/line.yaml", &own);
+    desk.run(0, &format!("pull flows --overwritten --revision {backup}"));
+    assert_eq!(
+        desk.read("flows/line.yaml"),
+        own.replace("Thank you", "Thanks")
+    );
+    desk.write("flows/line.yaml", &line);
     // Both flows now have new ARNs, and the backup names the old one of the other.
     desk.deploy("flows");
     is_recovered();

@@ -1,6 +1,5 @@
 //! Merges the document of a flow or a module.
 
-use std::cell::LazyCell;
 use std::collections::{BTreeMap, HashSet};
 
 use connectflow_flowdoc::edit::NOTES;
@@ -9,9 +8,10 @@ use connectflow_flowdoc::lint::{self, Severity, Target};
 use connectflow_flowdoc::{FlowDoc, Map, Position, RefKey, render};
 use serde_json::{Value, json};
 
-use super::fold::{Folder, standing_for};
+use super::fold::Folder;
 use super::keys::NewKey;
 use super::merger::Merger;
+use super::values::Values;
 use super::{Base, Sides, actions, renames};
 use crate::edit::Change;
 
@@ -27,30 +27,17 @@ pub fn merge(
     let live = serde_json::from_str(&sides.theirs.content)
         .map_err(|_| "its content in Connect is not JSON")?;
     let mut folder = Folder::new(Directory::over(sides.naming.directory()), item);
-    let earlier = LazyCell::new(|| content_of(sides.base?, sides.values, &live).ok());
-    let earlier_keys = LazyCell::new(|| sides.base.map(Base::keys).unwrap_or_default());
-    for (key, users) in mine.references() {
-        let value = sides.values.get(&key).cloned().or_else(|| {
-            let found = standing_for(&key, &mine, &live)?;
-            // If Connect has changed that place, a guess would hide the edit. If the file has, the
-            // guess would be the value that the key replaces.
-            if let Some(was) = (earlier.as_ref()).and_then(|it| standing_for(&key, &mine, it))
-                && (was != found || !earlier_keys.contains(&key))
-            {
-                return None;
-            }
-            merger.is_guessed = true;
-            if !users.is_empty() {
-                advice.push(format!("nothing here says what {key} is, so it is taken to be {found}, which stands in its place"));
-            }
-            Some(found)
-        });
-        // A key that only the file has yet is in no live content; it needs some value to be rendered.
-        folder.assign(&key, value.unwrap_or_else(|| key.to_string()));
+    let values = Values::of(item, &mine, sides, &live);
+    for (key, value) in values.mine {
+        folder.assign(&key, value);
     }
+    merger.is_guessed = values.is_guessed;
+    advice.extend(values.notable.iter().map(|(key, found)| {
+        format!("nothing here says what {key} is, so it is taken to be {found}, which stands in its place; if the console has changed that place, the edit is not pulled")
+    }));
     let mut base = match sides.base {
         Some(base) => {
-            let content = content_of(base, folder.values(), &live)?;
+            let content = content_of(base, &values.base)?;
             folder
                 .fold(&mine, &content)
                 .map_err(|cause| format!("its base: {cause}"))?
@@ -114,23 +101,15 @@ fn replace(value: &mut Value, old: &str, new: &str) {
 }
 
 /// The content that Connect had, or would have had, at the base.
-fn content_of(base: &Base, mine: &BTreeMap<RefKey, String>, live: &Value) -> Result<Value, String> {
-    let (item, values) = match base {
-        Base::File(item, values) => (item, values),
-        Base::Applied(applied) => {
-            return serde_json::from_str(&applied.content)
-                .map_err(|_| "what the controller last wrote is not JSON".to_owned());
+fn content_of(base: &Base, values: &BTreeMap<RefKey, String>) -> Result<Value, String> {
+    match base {
+        Base::File(item, _) => {
+            let doc = item.doc.as_ref().ok_or("its base has no document")?;
+            render(doc, values).map_err(|error| format!("its base: {error}"))
         }
-    };
-    let doc = item.doc.as_ref().ok_or("its base has no document")?;
-    let values = doc.references().into_keys().map(|key| {
-        let known = values.get(&key).or(mine.get(&key)).cloned();
-        let value = known
-            .or_else(|| standing_for(&key, doc, live))
-            .unwrap_or_else(|| key.to_string());
-        (key, value)
-    });
-    render(doc, &values.collect()).map_err(|error| format!("its base: {error}"))
+        Base::Applied(applied) => serde_json::from_str(&applied.content)
+            .map_err(|_| "what the controller last wrote is not JSON".to_owned()),
+    }
 }
 
 fn documents(merger: &mut Merger, sides: [&FlowDoc; 3]) -> FlowDoc {

@@ -7,7 +7,7 @@ use connectflow_flowdoc::edit::NOTES;
 use connectflow_flowdoc::import::{
     Binding, Directory, Imported, Options, Origin, import, with_digest,
 };
-use connectflow_flowdoc::{Action, FlowDoc, Map, RefKey, is_json_path, render};
+use connectflow_flowdoc::{Action, FlowDoc, Map, RefKey, render};
 use connectflow_manifest::RefBinding;
 use itertools::Itertools;
 use serde_json::{Value, json};
@@ -45,10 +45,6 @@ impl Folder {
     pub fn assign(&mut self, key: &RefKey, value: String) {
         self.directory.assign(key.clone(), &key.name, &value);
         self.values.insert(key.clone(), value);
-    }
-
-    pub fn values(&self) -> &BTreeMap<RefKey, String> {
-        &self.values
     }
 
     /// The keys that were made for what no assigned key stands for.
@@ -154,34 +150,6 @@ fn designer(sides @ [mine, ..]: [&FlowDoc; 3]) -> Option<Map> {
         designer.retain(|key, notes| key == NOTES && (own.is_some() || *notes != json!([])));
     }
     Some(designer).filter(|designer| !designer.is_empty())
-}
-
-/// What the live content holds where `mine` has the key, for a key that cannot be resolved here.
-pub fn standing_for(key: &RefKey, mine: &FlowDoc, live: &Value) -> Option<String> {
-    fn find<'a>(token: &str, mine: &Value, live: &'a Value) -> Option<&'a str> {
-        match mine {
-            Value::String(text) if text == token => live.as_str(),
-            Value::Array(items) => {
-                (items.iter().enumerate()).find_map(|(index, item)| find(token, item, &live[index]))
-            }
-            Value::Object(map) => map
-                .iter()
-                .find_map(|(key, value)| find(token, value, &live[key])),
-            _ => None,
-        }
-    }
-    let (token, live_actions) = (key.token(), live["Actions"].as_array()?);
-    let in_actions = mine.content.actions.iter().filter_map(|action| {
-        let twin = live_actions
-            .iter()
-            .find(|twin| twin["Identifier"] == action.id)?;
-        find(&token, &action.to_value(), twin)
-    });
-    let rest = json!({"Settings": mine.content.settings, "Metadata": mine.content.metadata});
-    let found = in_actions
-        .chain(find(&token, &rest, live))
-        .find(|text| !is_json_path(text));
-    found.map(str::to_owned)
 }
 
 /// In the order of `mine`.

@@ -114,7 +114,7 @@ fn snapshot(text: &str, sample: &str) -> Snapshot {
         content: content.to_string(),
         io_schema: None,
         details: Some(details),
-        keys: values(&own).into_keys().collect(),
+        values: values(&own),
     }
 }
 
@@ -187,35 +187,77 @@ fn a_key_that_cannot_be_resolved_hides_no_edit_in_its_place() {
 }
 
 #[test]
-fn a_key_that_cannot_be_resolved_goes_to_a_new_action_only_if_the_base_had_it() {
-    let old = item(LINE);
-    let bases = [
-        Base::Applied(snapshot(LINE, LINE)),
-        Base::File(&old, values(&old)),
-    ];
-    let second = (
-        "messageParticipant: {text: Closed}",
-        r#"updateContactTargetQueue: {queueId: "queue:desk"}"#,
-    );
-    let listed = [(RefType::Queue, "Listed".to_owned(), arn("desk"))];
-    for (own, expected, is_guessed) in [(":desk", ":desk", true), (":sales", ":listed", false)] {
-        let mine = item(&edited(LINE, &[(":desk", own)]));
-        for base in &bases {
+fn a_key_that_cannot_be_resolved_puts_no_action_on_another_queue() {
+    // Three actions, each with its queue. A dash is an action that has none.
+    let text = |queues: &str| {
+        let places = [
+            "messageParticipant: {text: Two for one}",
+            r#"updateContactTargetQueue: {queueId: "queue:desk"}"#,
+            "messageParticipant: {text: Closed}",
+        ];
+        let set = (places.iter().zip(queues.split(' '))).filter(|(_, queue)| *queue != "-");
+        set.fold(LINE.to_owned(), |text, (place, queue)| {
+            let new = format!("updateContactTargetQueue: {{queueId: 'queue:{queue}'}}");
+            text.replace(place, &new)
+        })
+    };
+    let listed = ["a", "b"].map(|name| (RefType::Queue, format!("listed-{name}"), arn(name)));
+    let naming = &Queues(Arc::new(listed.into_iter().collect()));
+    // The base, the file, Connect, and the result with and without the controller's record.
+    for (old, mine, theirs, recorded, guessed) in [
+        ("- a -", "- a -", "- a a", "- a a", "- a a"),
+        (
+            "- a -",
+            "- new -",
+            "- a a",
+            "- new listed-a",
+            "- new listed-a",
+        ),
+        ("b a -", "b b -", "b a a", "b b listed-a", "b b listed-a"),
+        ("b a -", "a b -", "b a a", "a b a", "a b a"),
+        (
+            "a a -",
+            "a a -",
+            "b a -",
+            "listed-b a -",
+            "listed-b listed-a -",
+        ),
+    ] {
+        let (base, own) = (item(&text(old)), item(&text(mine)));
+        for (base, expected) in [
+            (Base::Applied(snapshot(&text(old), LINE)), recorded),
+            (Base::File(&base, values(&base)), recorded),
+            (Base::File(&base, BTreeMap::new()), guessed),
+        ] {
             let sides = Sides {
-                base: Some(base),
-                theirs: &snapshot(&edited(LINE, &[second]), LINE),
+                base: Some(&base),
+                theirs: &snapshot(&text(theirs), LINE),
                 values: &BTreeMap::new(),
-                naming: &Queues(Arc::new(listed.iter().cloned().collect())),
+                naming,
             };
-            let merged = merge(&mine, sides).unwrap();
-            assert_eq!((merged.conflicts.len(), merged.is_guessed), (0, is_guessed));
-            let text = edit::apply(&[merged.change]).remove(0).unwrap().text;
-            for (id, key) in [("id: route", own), ("id: spare", expected)] {
-                let line = text.lines().find(|line| line.contains(id)).unwrap();
-                assert!(line.contains(&format!("queue{key}")), "{text}");
-            }
+            let merged = merge(&own, sides).unwrap();
+            assert_eq!(merged.conflicts, [], "{old}, {mine}, {theirs}");
+            assert_eq!(
+                merged.change.doc().unwrap().references(),
+                item(&text(expected)).doc.unwrap().references(),
+                "{old}, {mine}, {theirs}"
+            );
         }
     }
+}
+
+#[test]
+fn a_guess_at_a_key_that_only_the_base_has_is_told() {
+    let (old, mine) = (item(LINE), item(&edited(LINE, &[(":desk", ":sales")])));
+    let sides = Sides {
+        base: Some(&Base::File(&old, BTreeMap::new())),
+        theirs: &snapshot(LINE, LINE),
+        values: &BTreeMap::new(),
+        naming: &Queues(Arc::default()),
+    };
+    let warnings = merge(&mine, sides).unwrap().warnings;
+    assert_eq!(warnings.len(), 1);
+    assert!(warnings[0].to_string().contains("what queue:desk is"));
 }
 
 #[test]

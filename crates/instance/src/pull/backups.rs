@@ -12,7 +12,7 @@ use itertools::Itertools;
 
 use super::bases::keys;
 use super::offers::{Offers, has_content};
-use super::revisions::{History, Revisions, Stored, snapshot_of};
+use super::revisions::{History, Revisions, Stored, by_key, snapshot_of};
 use super::{ClusterOptions, Offer, Theirs};
 use crate::given::noun_of;
 
@@ -64,7 +64,7 @@ pub async fn from_backups(
     });
     anyhow::ensure!(
         offers.iter().any(|offer| !matches!(offer, Offer::Nothing)),
-        "the cluster has no {wanted} for these flows; `kubectl get controllerrevisions -l {OBJECT_LABEL} --sort-by=.revision` lists what it has"
+        "the cluster has no {wanted} for these flows; `kubectl get controllerrevisions -l {OBJECT_LABEL} --sort-by=.revision` lists what it has, and --revision also takes the backup of a deletion"
     );
     Ok(Offers {
         offers,
@@ -78,9 +78,13 @@ fn base_of(backup: &Stored, applied: Option<&Stored>) -> Option<Result<Snapshot,
     if let Some(base) = &backup.data.base {
         return Some(Ok(snapshot_of(base)));
     }
-    let why = "the backup does not say what it was edited from, and the controller has applied \
-               a change since";
-    applied.and_then(|it| (it.stored_at > backup.stored_at).then(|| Err(why.to_owned())))
+    let applied = applied?;
+    if applied.stored_at > backup.stored_at {
+        let why = "the backup does not say what it was edited from, and the controller's record \
+                   of what it wrote is newer";
+        return Some(Err(why.to_owned()));
+    }
+    (applied.data.arn == backup.data.arn).then(|| Ok(snapshot_of(&applied.data)))
 }
 
 fn deleted<'a>(inputs: &'a Inputs, histories: &'a [History]) -> Deleted<'a> {
@@ -108,9 +112,7 @@ fn values(
         let value = shared.get(&key).or_else(|| own(&key))?.trim().to_owned();
         Some((key, value))
     });
-    let recorded =
-        (recorded.iter()).filter_map(|(key, value)| Some((key.parse().ok()?, value.clone())));
-    let mut values: BTreeMap<RefKey, String> = bound.chain(recorded).collect();
+    let mut values: BTreeMap<RefKey, String> = bound.chain(by_key(recorded)).collect();
 
     // What was deleted and made again has a new ARN, and the backup still has the old one.
     let is_named = |arn: &str| backup.content.contains(Entry::id_in(arn));

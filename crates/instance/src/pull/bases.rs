@@ -41,11 +41,27 @@ pub async fn find<'a>(
         return Ok(from_cluster(wanted, cluster).await);
     };
     let mut found = from_files(base, inputs, wanted, from).await?;
-    let lacking = found.iter().positions(Result::is_err).collect_vec();
+    // The controller also knows the keys that no file resolves, such as those of the cluster's ConfigMap.
+    let is_lacking = |(found, (item, _)): (&Found, &(&Item, &Theirs))| match found {
+        Ok(Base::File(old, values)) => {
+            let mut used = keys(old).into_iter().chain(keys(item));
+            used.any(|key| !values.contains_key(&key))
+        }
+        _ => true,
+    };
+    let lacking = found.iter().zip(wanted).positions(is_lacking).collect_vec();
     let rest = lacking.iter().map(|at| wanted[*at]).collect_vec();
     for (at, applied) in lacking.into_iter().zip(from_cluster(&rest, cluster).await) {
-        if let Err(first) = &found[at] {
-            found[at] = applied.map_err(|second| format!("{first}, and {second}"));
+        match (&mut found[at], applied) {
+            (Ok(Base::File(_, values)), Ok(Base::Applied(applied))) => {
+                for (key, value) in applied.values {
+                    values.entry(key).or_insert(value);
+                }
+            }
+            (Ok(_), _) => {}
+            (Err(first), applied) => {
+                found[at] = applied.map_err(|second| format!("{first}, and {second}"));
+            }
         }
     }
     Ok(found)

@@ -1,6 +1,6 @@
 //! What an instance has for each item.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use connectflow_connect::{Content, Entry, Resource};
 use connectflow_engine::Location;
@@ -142,6 +142,6 @@ fn snapshot(live: &Resource, content: &Content) -> Snapshot {
             tags: live.tags.clone(),
             is_draft: live.published.is_none() || live.draft.is_some(),
         }),
-        keys: Vec::new(),
+        values: BTreeMap::new(),
     }
 }

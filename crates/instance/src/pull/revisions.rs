@@ -1,13 +1,14 @@
 //! The revisions that the controller keeps, in the cluster of the current kubeconfig.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use anyhow::Context;
 use connectflow_connect::Entry;
 use connectflow_engine::{APPLIED_LABEL, KIND_LABEL, Kind, OBJECT_LABEL, Revision};
 use connectflow_files::Item;
 use connectflow_files::merge::{Details, Snapshot};
+use connectflow_flowdoc::RefKey;
 use connectflow_manifest::Status;
 use futures::{StreamExt, TryStreamExt, stream};
 use itertools::Itertools;
@@ -56,8 +57,14 @@ pub fn snapshot_of(revision: &Revision) -> Snapshot {
             tags: revision.tags.clone(),
             is_draft: revision.draft,
         }),
-        keys: revision.refs.keys().flat_map(|key| key.parse()).collect(),
+        values: by_key(&revision.refs),
     }
+}
+
+/// The keys as the controller records them, parsed.
+pub fn by_key(refs: &BTreeMap<String, String>) -> BTreeMap<RefKey, String> {
+    let parsed = (refs.iter()).filter_map(|(key, value)| Some((key.parse().ok()?, value.clone())));
+    parsed.collect()
 }
 
 impl<'a> Revisions<'a> {
