@@ -88,7 +88,7 @@ fn content(facts: &Facts<'_>, applied: &Applied, live: &Live) -> Result<Option<G
         }
         (Some(live), _) => match (base_for(facts, applied, live)?, desired) {
             (base, Some(desired))
-                if is_half_written(applied, base.as_ref(), &desired.content, live) =>
+                if is_half_written(facts, applied, base.as_ref(), &desired.content, live) =>
             {
                 Vec::new()
             }
@@ -158,11 +158,16 @@ fn base_for(
 
 /// Fields are written by several calls, and so is a create: a failure can stop them half way.
 fn is_half_written(
+    facts: &Facts<'_>,
     applied: &Applied,
     base: Option<&Content>,
     desired: &Content,
     live: Edition<'_>,
 ) -> bool {
+    // With no write begun, a missing item is an edit. But a claim does leave an association empty.
+    if facts.object.status.pending.is_none() && !facts.object.id.kind.is_association() {
+        return false;
+    }
     let nothing = Content::Fields(Default::default());
     let is_new = applied.content.is_none() && applied.origin == Origin::Created;
     base.or(is_new.then_some(&nothing))

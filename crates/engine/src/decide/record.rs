@@ -1,7 +1,7 @@
 //! Keeps the status up to date. Its `applied` is the third side of every comparison, beside the spec
 //! and Connect: it tells a change in Git from an edit in the console.
 
-use connectflow_connect::{Change, Resource};
+use connectflow_connect::{Change, Content, Resource};
 use connectflow_manifest::{Applied, AppliedContent, Emptied, NotCallable, Status};
 
 use super::{Facts, Need, Purpose, Write, consent, ownership, versions};
@@ -294,7 +294,7 @@ pub(super) fn config_map_keys(facts: &Facts<'_>, plan: &Plan, status: &mut Statu
 }
 
 /// What an edit is about to write, for `status.pending`. `None` if all of it was applied before.
-pub fn pending(facts: &Facts<'_>, archived: bool) -> Option<Applied> {
+fn pending(facts: &Facts<'_>, archived: bool) -> Option<Applied> {
     let (object, status) = (facts.object, &facts.object.status);
     let target = Applied {
         archived,
@@ -302,6 +302,13 @@ pub fn pending(facts: &Facts<'_>, archived: bool) -> Option<Applied> {
     };
     let applied = status.applied.as_ref().filter(|_| status.arn.is_some());
     (!applied.is_some_and(|it| has_reached(it, &target))).then_some(target)
+}
+
+/// As much of that as may be stored before the resource is read. Fields wait for the decision, as for
+/// them it is the only sign that a difference is our own half-finished write.
+pub fn pending_ahead(facts: &Facts<'_>) -> Option<Applied> {
+    let has_fields = (facts.desired()).is_some_and(|it| matches!(it.content, Content::Fields(_)));
+    pending(facts, facts.object.spec.archived).filter(|_| !has_fields)
 }
 
 /// The parts of a status that have to be stored before a write, so that a crash cannot lose them.

@@ -65,10 +65,8 @@ impl Pass<'_> {
         }
         // The intent to write is stored during the read, so that it does not delay the write.
         if let (Likely::Edit(_), None) = (likely, &self.object.status.pending) {
-            let pending =
-                self.with_facts(|facts| record::pending(facts, facts.object.spec.archived));
             let mut status = self.object.status.clone();
-            status.pending = pending;
+            status.pending = self.with_facts(record::pending_ahead);
             self.set_status(status);
         }
         let (engine, object, since) = (self.engine, self.object.clone(), self.listed_since());

@@ -166,6 +166,24 @@ fn holidays_from_the_console_are_left_alone_until_someone_says_otherwise() {
 }
 
 #[test]
+fn a_holiday_that_the_console_removed_does_not_come_back_when_git_changes_it() {
+    let described = with(holiday("Christmas", 25), json!({"description": "Closed"}));
+    // The first is one update, and the second a removal and an addition.
+    let moved = with(described.clone(), holiday("Christmas", 26));
+    for changed in [moved, holiday("Christmas", 25)] {
+        play(Policies::SAFE, async |rig| {
+            rig.deploy("hours", hours(json!([described]))).await;
+            rig.console(|it| it.remove_override("Christmas").unwrap());
+            rig.apply("hours", hours(json!([changed])));
+            let message = rig.reaches("hours", "Conflict").await;
+            assert!(message.contains("overrides[Christmas]"), "{message}");
+            pass(600).await;
+            assert_eq!(rig.holidays(), [""; 0]);
+        });
+    }
+}
+
+#[test]
 fn the_sweep_reads_a_list_hourly_and_reports_an_edit_to_it() {
     play(Policies::SAFE, async |rig| {
         rig.deploy("hours", hours(json!([holiday("Christmas", 25)])))
