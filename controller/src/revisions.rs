@@ -222,7 +222,7 @@ fn object_of(header: &Header) -> Option<ObjectId> {
 /// With its base, `pull` can tell the edit from what Git has changed since.
 fn with_base(backup: &Revision, applied: Option<Revision>) -> Revision {
     let fits = |base: &Revision| json!([backup, base]).to_string().len() <= MAX_BYTES_WITH_BASE;
-    let base = applied.filter(|it| it.arn == backup.arn && !backup.deleted && fits(it));
+    let base = applied.filter(|it| it.arn == backup.arn && fits(it));
     Revision {
         base: base.map(Box::new),
         ..backup.clone()

@@ -50,7 +50,7 @@ pub struct Revision {
     /// Those of `refs` that came from the ConfigMap.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub config_map_keys: Vec<String>,
-    /// In the backup of an edit: what was last applied then, and so what the edit was made from.
+    /// In a backup: what was last applied then, and so what any edit was made from.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub base: Option<Box<Revision>>,
 }

@@ -299,23 +299,16 @@ fn the_backup_of_a_deletion_is_taken_with_or_without_its_object() {
 
     let backup = desk.revision("object=line");
     let is_recovered = || {
+        let own = line.replace("there.", "you.");
+        desk.write("flows/line.yaml", &own);
         desk.run(0, &format!("pull flows --overwritten --revision {backup}"));
         assert_eq!(
             desk.read("flows/line.yaml"),
-            line.replace("Thank you", "Thanks")
+            own.replace("Thank you", "Thanks")
         );
         desk.write("flows/line.yaml", &line);
     };
     is_recovered();
-    // What was last applied is its base, so a change of the file's own stays.
-    let own = line.replace("there.", "you.");
-    desk.write("flows/line.yaml", &own);
-    desk.run(0, &format!("pull flows --overwritten --revision {backup}"));
-    assert_eq!(
-        desk.read("flows/line.yaml"),
-        own.replace("Thank you", "Thanks")
-    );
-    desk.write("flows/line.yaml", &line);
     // Both flows now have new ARNs, and the backup names the old one of the other.
     desk.deploy("flows");
     is_recovered();

@@ -78,13 +78,9 @@ fn base_of(backup: &Stored, applied: Option<&Stored>) -> Option<Result<Snapshot,
     if let Some(base) = &backup.data.base {
         return Some(Ok(snapshot_of(base)));
     }
-    let applied = applied?;
-    if applied.stored_at > backup.stored_at {
-        let why = "the backup does not say what it was edited from, and the controller's record \
-                   of what it wrote is newer";
-        return Some(Err(why.to_owned()));
-    }
-    (applied.data.arn == backup.data.arn).then(|| Ok(snapshot_of(&applied.data)))
+    let why = "the backup does not say what it was edited from, and the controller's record of \
+               what it wrote is newer";
+    applied.and_then(|it| (it.stored_at > backup.stored_at).then(|| Err(why.to_owned())))
 }
 
 fn deleted<'a>(inputs: &'a Inputs, histories: &'a [History]) -> Deleted<'a> {
