@@ -307,8 +307,11 @@ fn pending(facts: &Facts<'_>, archived: bool) -> Option<Applied> {
 /// As much of that as may be stored before the resource is read. Fields wait for the decision, as for
 /// them it is the only sign that a difference is our own half-finished write.
 pub fn pending_ahead(facts: &Facts<'_>) -> Option<Applied> {
-    let has_fields = (facts.desired()).is_some_and(|it| matches!(it.content, Content::Fields(_)));
-    pending(facts, facts.object.spec.archived).filter(|_| !has_fields)
+    pending(facts, facts.object.spec.archived).filter(|_| !has_fields(facts))
+}
+
+fn has_fields(facts: &Facts<'_>) -> bool {
+    (facts.desired()).is_some_and(|it| matches!(it.content, Content::Fields(_)))
 }
 
 /// The parts of a status that have to be stored before a write, so that a crash cannot lose them.
@@ -328,6 +331,10 @@ pub fn before_write(facts: &Facts<'_>, before: Option<&Live>, write: &Write) -> 
             if let Some(edit) = &facts.memory.edit {
                 status.applied.clone_from(&edit.status_before.applied);
                 status.refs.clone_from(&edit.status_before.refs);
+            }
+            // Fields that were all written may now be half written again.
+            if status.pending.is_none() && has_fields(facts) {
+                status.pending = Some(target(facts, false));
             }
         }
         _ => {}

@@ -66,7 +66,7 @@ mutant "write over only an edit that Git has" decide/drift.rs 's/wanted.contains
 mutant "check a new name first" decide/converge.rs 's/if !due.contains\(&&Field::Name\) \{/if true {/'
 mutant "undo a refused edit" decide/converge.rs 's/undo::next\(facts, live, status\)/undo::next(facts, live, status).filter(|_| false)/'
 mutant "finish a half-written queue" decide/gaps.rs 's/\|base\| is_on_the_way\(/|base| false && is_on_the_way(/'
-mutant "take no edit for a write that was never sent" decide/record.rs 's/\.filter\(\|_\| !has_fields\)/.filter(|_| !has_fields || true)/'
+mutant "take no edit for a write that was never sent" decide/record.rs 's/\.filter\(\|_\| !has_fields\(facts\)\)//'
 mutant "store what is about to be written" reconcile/finish.rs 's/if !is_stored\(self\)\? \{/if !is_stored(self)? && self.object.status.emptied.is_some() {/'
 mutant "record what was applied" decide/record.rs 's/\(content.rendered == desired.digest.exact\).then/(content.rendered.is_empty()).then/'
 mutant "take one wrong read-back for an edit" reconcile/act.rs 's/had_no_effect \|\| self.memory.has_mismatched/true/'
