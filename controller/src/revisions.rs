@@ -3,10 +3,7 @@
 
 mod collect;
 
-use std::{
-    collections::{BTreeMap, HashMap},
-    sync::Arc,
-};
+use std::{collections::HashMap, sync::Arc};
 
 use connectflow_engine::{APPLIED_LABEL, KIND_LABEL, Kind, OBJECT_LABEL, ObjectId, Revision};
 use k8s_openapi::{api::apps::v1::ControllerRevision, apimachinery::pkg::runtime::RawExtension};
@@ -57,9 +54,9 @@ impl Revisions {
         };
         let mut others = self.list_with(id, OBJECT_LABEL, params).await?;
         let revision = with_base(revision, self.last_applied(id).await?);
-        let mut annotations = BTreeMap::new();
+        let mut keep = None;
         if let Some(mut existing) = existing {
-            annotations.extend(existing.annotations_mut().remove_entry(KEEP));
+            keep = existing.annotations_mut().remove_entry(KEEP);
             // A deletion that is tried again finds its draft and its published content backed up.
             let mut newest = others.iter().take(if revision.deleted { 2 } else { 1 });
             let has_base = revision.base.is_none() || data(existing).as_ref() == Some(&revision);
@@ -74,16 +71,9 @@ impl Revisions {
         let now = jiff::Timestamp::now().as_millisecond();
         let number = (others.first()).map_or(now, |it| now.max(it.revision.saturating_add(1)));
         let mut new = stored(id, OBJECT_LABEL, &name, number, &revision);
-        new.annotations_mut().append(&mut annotations);
+        new.annotations_mut().extend(keep);
         api.create(&PostParams::default(), &new).await?;
-        // Deletions are counted apart, so that no run of edits pushes out the last copy of a resource.
-        others.retain(|it| {
-            is_of_a_deletion(it) == revision.deleted && !it.annotations().contains_key(KEEP)
-        });
-        for surplus in others.iter().skip(BACKUPS_KEPT - 1) {
-            // One too many harms nothing, and goes next time.
-            let _ = (api.delete(&surplus.name_any(), &DeleteParams::default())).await;
-        }
+        prune(&api, others, revision.deleted).await;
         Ok(name)
     }
 
@@ -203,6 +193,16 @@ fn stored(
         },
         data: Some(RawExtension(json!(revision))),
         revision: number,
+    }
+}
+
+/// Makes room for one backup among the `older`, which are newest first. Deletions are counted apart,
+/// so that no run of edits pushes out the last copy of a resource.
+async fn prune(api: &Api<ControllerRevision>, mut older: Vec<ControllerRevision>, deleted: bool) {
+    older.retain(|it| is_of_a_deletion(it) == deleted && !it.annotations().contains_key(KEEP));
+    for surplus in older.iter().skip(BACKUPS_KEPT - 1) {
+        // One too many harms nothing, and goes next time.
+        let _ = (api.delete(&surplus.name_any(), &DeleteParams::default())).await;
     }
 }
 

@@ -230,7 +230,7 @@ fn ten_revisions_are_kept() {
             wait_corrections(&env, done);
         }
         let number = |content: &String| (1..=14).find(|n| content.contains(&format!("Edit {n}.")));
-        kept(&env).iter().filter_map(number).collect()
+        kept(&env).iter().map(|it| number(it).unwrap()).collect()
     };
     assert_eq!(
         kept_after(&[1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 5]),

@@ -41,14 +41,6 @@ impl Instance {
         })
     }
 
-    pub fn remove_override(&self, key: &str) -> Result<()> {
-        self.with(|scope| {
-            let id = find(scope, &[Kind::Override], key)?.id.clone();
-            scope.remove(Kind::Override, &id);
-            Ok(())
-        })
-    }
-
     /// None if there are no such hours.
     pub fn overrides(&self, hours: &str) -> Vec<Resource> {
         self.with(|scope| {

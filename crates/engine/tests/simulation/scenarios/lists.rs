@@ -173,7 +173,7 @@ fn a_holiday_that_the_console_removed_does_not_come_back_when_git_changes_it() {
     for changed in [moved, holiday("Christmas", 25)] {
         play(Policies::SAFE, async |rig| {
             rig.deploy("hours", hours(json!([described]))).await;
-            rig.console(|it| it.remove_override("Christmas").unwrap());
+            rig.console(|it| it.delete("Christmas").unwrap());
             rig.apply("hours", hours(json!([changed])));
             let message = rig.reaches("hours", "Conflict").await;
             assert!(message.contains("overrides[Christmas]"), "{message}");
