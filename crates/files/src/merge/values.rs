@@ -28,37 +28,42 @@ impl Values {
             Some(Base::Applied(applied)) => (None, Some(&applied.values)),
             None => (None, None),
         };
-        let (mut is_guessed, mut notable) = (false, BTreeMap::new());
-        let mut guess = |key: &RefKey, users: &[String]| {
-            // The controller records every key, so one that it lacks is new in the file.
-            if matches!(sides.base, Some(Base::Applied(_))) {
-                return None;
-            }
-            let found = standing_for(key, earlier.unwrap_or(mine), mine, live)?;
-            is_guessed = true;
-            notable.extend((!users.is_empty()).then(|| (key.clone(), found.clone())));
-            Some(found)
-        };
-        let mut values = |doc: &FlowDoc, is_base: bool| -> BTreeMap<RefKey, String> {
-            let value = |(key, users): (RefKey, Vec<String>)| {
-                let now = sides.values.get(&key);
-                let then = recorded.and_then(|all| all.get(&key));
-                let is_bound = (item.header.common()).is_some_and(|it| it.refs.contains_key(&key));
-                let value = match is_base {
-                    true => then.or(now).cloned().or_else(|| guess(&key, &users)),
-                    // The file may have bound it anew, to something that does not exist yet.
-                    false if is_bound && sides.base.is_some() => now.cloned(),
-                    false => now.or(then).cloned().or_else(|| guess(&key, &users)),
-                };
-                let value = value.unwrap_or_else(|| key.to_string());
-                (key, value)
+        let now = |key: &RefKey| sides.values.get(key);
+        let then = |key: &RefKey| recorded?.get(key);
+        // The file may have bound such a key anew, to something that does not exist yet.
+        let refs = sides.base.and(item.header.common()).map(|it| &it.refs);
+        let is_bound = |key: &RefKey| refs.is_some_and(|refs| refs.contains_key(key));
+        let (own, old) = (mine.references(), earlier.map(FlowDoc::references));
+
+        // The controller records every key, so one that it lacks is new in the file.
+        let may_guess = !matches!(sides.base, Some(Base::Applied(_)));
+        let uses = own.iter().filter(|(key, _)| !is_bound(key));
+        let uses = uses.chain(old.iter().flatten());
+        let unknown = uses.filter(|(key, _)| may_guess && now(key).or(then(key)).is_none());
+        let (mut guesses, mut notable) = (BTreeMap::new(), BTreeMap::new());
+        for (key, users) in unknown.into_group_map() {
+            let Some(found) = standing_for(key, earlier.unwrap_or(mine), mine, live) else {
+                continue;
             };
-            doc.references().into_iter().map(value).collect()
+            if users.iter().any(|actions| !actions.is_empty()) {
+                notable.insert(key.clone(), found.clone());
+            }
+            guesses.insert(key, found);
+        }
+
+        let entry = |key: &RefKey, value: Option<&String>| {
+            let value = value.cloned().unwrap_or_else(|| key.to_string());
+            (key.clone(), value)
         };
+        let in_mine = |key| match is_bound(key) {
+            true => entry(key, now(key)),
+            false => entry(key, now(key).or(then(key)).or(guesses.get(key))),
+        };
+        let in_base = |key| entry(key, then(key).or(now(key)).or(guesses.get(key)));
         Self {
-            mine: values(mine, false),
-            base: earlier.map(|doc| values(doc, true)).unwrap_or_default(),
-            is_guessed,
+            mine: own.keys().map(in_mine).collect(),
+            base: old.iter().flat_map(BTreeMap::keys).map(in_base).collect(),
+            is_guessed: !guesses.is_empty(),
             notable,
         }
     }
