@@ -139,9 +139,14 @@ impl FlowDoc {
     ///
     /// A key that only `Settings` or the designer's data holds has no actions.
     pub fn references(&self) -> BTreeMap<RefKey, Vec<String>> {
-        // A label that rendering would replace must not keep its old key alive.
-        self.content
-            .references_with(designer::in_step(&self.content).as_ref())
+        let content = &self.content;
+        let as_stored = content.references_with(content.metadata.as_ref());
+        // A label that rendering would replace must not keep its old key alive. Replacing the labels
+        // is slow, and matters only to a key that no action has.
+        match as_stored.values().any(Vec::is_empty) {
+            true => content.references_with(designer::in_step(content).as_ref()),
+            false => as_stored,
+        }
     }
 }
 
