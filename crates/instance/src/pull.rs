@@ -150,26 +150,28 @@ pub async fn plan(
         &options.cluster,
     )
     .await?;
-    let with_base = wanted.par_iter().zip(&bases).map(|((item, theirs), base)| {
-        let base = base.as_ref()?;
+    let with_base = differing.par_iter().zip(&bases).map(|(at, base)| {
+        let ((item, theirs), base) = (offered[*at], base.as_ref().ok()?);
         let draft = theirs.draft.as_ref().filter(|_| bases::is_draft(base));
-        let (values, theirs) = (&theirs.values, draft.unwrap_or(&theirs.snapshot));
-        Ok::<_, &String>(merge(
-            item,
-            Sides {
-                base: Some(base),
-                theirs,
-                values,
-                naming,
-            },
-        ))
-    });
-    let mut why_no_base = vec![None; offered.len()];
-    for (at, merged) in differing.into_iter().zip(with_base.collect::<Vec<_>>()) {
-        match merged {
-            Ok(merged) => results[at] = merged,
-            Err(why) => why_no_base[at] = Some(why.as_str()),
+        // With no base the item stood for its own, and most files have not changed since theirs.
+        let is_certain = results[*at].as_ref().is_ok_and(|it| !it.is_guessed);
+        if is_certain && draft.is_none() && bases::is_same_document(base, item, theirs) {
+            return None;
         }
+        let sides = Sides {
+            base: Some(base),
+            theirs: draft.unwrap_or(&theirs.snapshot),
+            values: &theirs.values,
+            naming,
+        };
+        Some((*at, merge(item, sides)))
+    });
+    for (at, merged) in with_base.flatten().collect::<Vec<_>>() {
+        results[at] = merged;
+    }
+    let mut why_no_base = vec![None; offered.len()];
+    for (at, base) in differing.into_iter().zip(&bases) {
+        why_no_base[at] = base.as_ref().err().map(String::as_str);
     }
 
     let mut results = results.into_iter().zip(why_no_base);

@@ -29,6 +29,15 @@ pub fn is_draft(base: &Base) -> bool {
     }
 }
 
+/// Whether the base is the very flow or module that the item is, with the same values for its keys.
+pub fn is_same_document(base: &Base, item: &Item, theirs: &Theirs) -> bool {
+    let Base::File(old, values) = base else {
+        return false;
+    };
+    item.doc.is_some()
+        && (&old.doc, &old.header, values) == (&item.doc, &item.header, &theirs.values)
+}
+
 /// For each of `wanted`: its object in `base`, or else what the controller last wrote.
 pub async fn find<'a>(
     base: Option<&'a mut Inputs>,
