@@ -37,10 +37,11 @@ fn pull(source: &Source, count: usize, is_one_file: bool, edited_one_in: usize) 
     let is_edited = |index: &usize| index.is_multiple_of(edited_one_in);
     for index in 0..count {
         let content = flows.content(index, usize::from(is_edited(&index)));
-        (rig.env
-            .instance
-            .create(&name(index), flows.flow_type(index), &content))
-        .unwrap();
+        let (instance, name) = (&rig.env.instance, name(index));
+        (instance.create(&name, flows.flow_type(index), &content)).unwrap();
+        if let Some(description) = flows.description(index) {
+            instance.set_description(&name, description).unwrap();
+        }
     }
     let mut manifests = (0..count).map(|index| flows.manifest(index, 0).to_yaml());
     let files = match is_one_file {
@@ -81,6 +82,9 @@ fn pull(source: &Source, count: usize, is_one_file: bool, edited_one_in: usize) 
                 .sum::<usize>(),
             edited
         );
+        let changed = (files.iter().enumerate())
+            .filter(|(index, text)| fs::read_to_string(path("flows", *index)).unwrap() != **text);
+        assert_eq!(changed.count(), edited.min(files.len()));
         let layout = if is_one_file {
             "flows in one file"
         } else {

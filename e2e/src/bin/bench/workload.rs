@@ -100,6 +100,10 @@ impl Workload {
         self.template(index).doc.connect_type.as_str()
     }
 
+    pub fn description(&self, index: usize) -> Option<&str> {
+        self.template(index).doc.description.as_deref()
+    }
+
     pub fn manifest(&self, index: usize, revision: usize) -> Manifest {
         let template = self.template(index);
         let mut object = Manifest::from_flowdoc(&template.doc).to_value();
