@@ -3,7 +3,8 @@
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use connectflow_connect::Connect;
-use tokio::{task::JoinSet, time::timeout};
+use tokio::task::JoinSet;
+use tokio::time::{Instant, timeout};
 use tokio_util::sync::CancellationToken;
 
 use crate::{
@@ -29,6 +30,7 @@ pub struct Engine {
     pub(crate) version_references: crate::observe::VersionReferences,
     /// A preview does not know the owner id or the namespaces, and takes them from the tags.
     pub(crate) assumed_owners: HashMap<ObjectId, String>,
+    pub(crate) preview_began: Option<Instant>,
 }
 
 impl Engine {
@@ -42,6 +44,7 @@ impl Engine {
             scanner: Scanner::default(),
             version_references: Default::default(),
             assumed_owners: HashMap::new(),
+            preview_began: None,
         }
     }
 

@@ -122,7 +122,9 @@ impl Engine {
             has_changed = shared.cached(None).is_some_and(|it| it.entries != entries);
             Ok(Listing::new(entries))
         };
-        let listing = shared.since(since, read).await?;
+        // A preview asks for all of its objects as it begins, so one failure answers them all.
+        let asked_at = self.preview_began.unwrap_or_else(Instant::now);
+        let listing = shared.since(since, asked_at, read).await?;
         if has_changed {
             self.world.announce(&Topic::Listing(listed.clone()));
         }

@@ -36,16 +36,17 @@ impl<T, E: Clone> SharedRead<T, E> {
         (Some(read_at) >= since).then_some(value)
     }
 
-    /// A result whose read began no earlier than `since`. `read` is awaited only if there is none.
+    /// A result whose read began no earlier than `since`. `read` is awaited only if there is none,
+    /// and no read has failed after `asked_at`.
     pub async fn since(
         &self,
         since: Instant,
+        asked_at: Instant,
         read: impl Future<Output = Result<T, E>>,
     ) -> Result<Arc<T>, E> {
         if let Some(value) = self.cached(Some(since)) {
             return Ok(value);
         }
-        let asked_at = Instant::now();
         let mut failure = self.reader.lock().await;
         if let Some(value) = self.cached(Some(since)) {
             return Ok(value);

@@ -157,8 +157,8 @@ impl Engine {
                     .await
                     .map(Users::new)
             };
-            let fresh: Arc<Users> = self.scanner.associations.since(since, read).await?;
-            readings.insert(UserKind::Associations, Ok(fresh));
+            let fresh = self.scanner.associations.since(since, Instant::now(), read);
+            readings.insert(UserKind::Associations, Ok(fresh.await?));
             (finding, _) = graph::find(token, direct, &readings, fate)?;
         }
 

@@ -43,6 +43,30 @@ fn against_an_instance_it_says_what_the_controller_would_do() {
 }
 
 #[test]
+fn a_listing_that_fails_is_not_asked_for_again_for_each_flow() {
+    let desk = Desk::new();
+    let route = json!({"actions": [
+        {"id": "route", "updateContactTargetQueue": {"queueId": "queue:sales"}, "next": "end",
+            "errors": [{"type": "NoMatchingError", "next": "end"}]},
+        {"id": "end", "disconnectParticipant": {}},
+    ]});
+    let flows = (0..30).map(|at| flow_with(&format!("line-{at}"), "", route.clone()));
+    desk.write("flows/a.yaml", &flows.collect::<String>());
+    let emulator = &desk.env.emulator;
+    for listing in ["ListQueues", "ListContactFlows"] {
+        emulator.inject(Fault::new(Effect::AccessDenied).operation(listing));
+        for command in ["diff flows --instance ARN", "pull flows --instance ARN"] {
+            emulator.clear_calls();
+            assert_has(&desk.run(2, command), &[listing, "AccessDenied"]);
+            let calls = emulator.calls();
+            let asked = calls.iter().filter(|call| call.operation == listing);
+            // `diff` may list once more for its report.
+            assert!(asked.count() <= 2, "{command}: {listing}");
+        }
+    }
+}
+
+#[test]
 fn between_checkouts_it_needs_no_instance() {
     let desk = Desk::new();
     desk.write(

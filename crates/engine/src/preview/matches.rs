@@ -50,6 +50,7 @@ impl Matches {
         };
         let mut engine = Engine::new(connect.clone(), Arc::new(World::default()), settings);
         let since = Instant::now();
+        engine.preview_began = Some(since);
         let reads = stream::iter(objects).map(|object| engine.find(object, known, since));
         let reads = reads.buffered(READS_AT_ONCE).inspect(|_| on_read());
         let mut found: Vec<_> = reads.collect().await;
