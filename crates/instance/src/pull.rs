@@ -101,7 +101,7 @@ pub async fn plan(
     let Offers {
         offers,
         inventory,
-        aliases,
+        unlisted,
     } = match from {
         From::Instance { instance, draft } => {
             offers::from_instance(instance, inputs, draft).await?
@@ -119,7 +119,7 @@ pub async fn plan(
             _ => None,
         });
     let mut offered: Vec<_> = offered.collect();
-    let naming = &Keys::new(inputs, inventory, aliases, &offered);
+    let naming = &Keys::new(inputs, inventory, unlisted, &offered);
     offered.retain(|(_, theirs)| !theirs.is_exact);
 
     // An item that equals Connect's side has nothing to take, whatever its base is.
@@ -202,7 +202,7 @@ impl Keys {
     fn new(
         inputs: &Inputs,
         inventory: Vec<Listed>,
-        aliases: Vec<(RefKey, String)>,
+        unlisted: Vec<(RefKey, String)>,
         offered: &[(&Item, &Theirs)],
     ) -> Self {
         let mut given = Given::new(&inputs.items, inputs.refs().unwrap_or_default());
@@ -217,7 +217,7 @@ impl Keys {
                 names.add_object(RefKey::new(ref_type, item.name()), name, &theirs.arn);
             }
         }
-        for (key, arn) in aliases {
+        for (key, arn) in unlisted {
             names.add_object(key.clone(), &key.to_string(), &arn);
         }
         let directory = Arc::new(names.directory.clone());

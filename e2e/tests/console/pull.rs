@@ -281,6 +281,15 @@ fn what_an_adoption_overwrote_has_no_base() {
 
 #[test]
 fn the_backup_of_a_deletion_is_taken_with_or_without_its_object() {
+    recover_a_deletion_that_led_to("other");
+}
+
+#[test]
+fn the_backup_of_a_deletion_names_a_new_target_by_its_key_and_not_its_dead_arn() {
+    recover_a_deletion_that_led_to("closed");
+}
+
+fn recover_a_deletion_that_led_to(target: &str) {
     let desk = Desk::new();
     desk.env.instance.add(Kind::Queue, "Front Desk");
     let hand_over = "{id: end, transferToFlow: {contactFlowId: 'flow:other'}, next: say, errors: [{type: NoMatchingError, next: say}]}";
@@ -288,11 +297,14 @@ fn the_backup_of_a_deletion_is_taken_with_or_without_its_object() {
         .replace("Retain ", "Delete\n  driftPolicy: Report")
         .replace("{id: end, disconnectParticipant: {}}", hand_over);
     desk.write("flows/line.yaml", &line);
-    desk.write("flows/other.yaml", &flow("other", "Hi."));
+    let others = flow("other", "Hi.") + &flow("closed", "We are closed.");
+    desk.write("flows/other.yaml", &others);
     desk.deploy("flows");
     desk.revision("applied=line");
     let instance = &desk.env.instance;
+    let [from, to] = ["other", target].map(|name| instance.flow(name).unwrap().arn);
     instance.edit("line", "Thank you", "Thanks").unwrap();
+    instance.edit("line", &from, &to).unwrap();
     desk.env.kubectl(["delete", "contactflow", "--all"]);
     desk.env.controller().stop();
     assert!(instance.flow("line").is_none() && instance.flow("other").is_none());
@@ -305,11 +317,12 @@ fn the_backup_of_a_deletion_is_taken_with_or_without_its_object() {
         assert_eq!(
             desk.read("flows/line.yaml"),
             own.replace("Thank you", "Thanks")
+                .replace("flow:other", &format!("flow:{target}"))
         );
         desk.write("flows/line.yaml", &line);
     };
     is_recovered();
-    // Both flows now have new ARNs, and the backup names the old one of the other.
+    // The flows now have new ARNs, and the backup names the old ones.
     desk.deploy("flows");
     is_recovered();
 }

@@ -6,7 +6,7 @@ use connectflow_connect::Entry;
 use connectflow_engine::{OBJECT_LABEL, Revision};
 use connectflow_files::merge::Snapshot;
 use connectflow_files::{Inputs, Item};
-use connectflow_flowdoc::RefKey;
+use connectflow_flowdoc::{RefKey, RefType};
 use connectflow_manifest::RefBinding;
 use itertools::Itertools;
 
@@ -16,8 +16,8 @@ use super::revisions::{History, Revisions, Stored, by_key, snapshot_of};
 use super::{ClusterOptions, Offer, Theirs};
 use crate::given::noun_of;
 
-/// By noun and name: the ARNs of each object's resources that were deleted.
-type Deleted<'a> = HashMap<(&'a str, &'a str), Vec<&'a str>>;
+/// By each object's key: the ARNs of its resources that were deleted.
+type Deleted<'a> = HashMap<RefKey, Vec<&'a str>>;
 
 /// The backup of this name, or else each object's newest edit.
 pub async fn from_backups(
@@ -66,10 +66,18 @@ pub async fn from_backups(
         offers.iter().any(|offer| !matches!(offer, Offer::Nothing)),
         "the cluster has no {wanted} for these flows; `kubectl get controllerrevisions -l {OBJECT_LABEL} --sort-by=.revision` lists what it has, and --revision also takes the backup of a deletion"
     );
+    // An edit may lead to what has been deleted since. Its object's key will find the successor.
+    let is_named = |arn: &str| {
+        let names = |theirs: &Theirs| theirs.snapshot.content.contains(Entry::id_in(arn));
+        (offers.iter()).any(|offer| matches!(offer, Offer::Content(theirs) if names(theirs)))
+    };
+    let former = deleted.into_iter().filter_map(|(key, arns)| {
+        Some((key, arns.into_iter().find(|arn| is_named(arn))?.to_owned()))
+    });
     Ok(Offers {
+        unlisted: former.collect(),
         offers,
         inventory: Vec::new(),
-        aliases: Vec::new(),
     })
 }
 
@@ -83,10 +91,16 @@ fn base_of(backup: &Stored, applied: Option<&Stored>) -> Option<Result<Snapshot,
     applied.and_then(|it| (it.stored_at > backup.stored_at).then(|| Err(why.to_owned())))
 }
 
-fn deleted<'a>(inputs: &'a Inputs, histories: &'a [History]) -> Deleted<'a> {
+fn deleted<'a>(inputs: &Inputs, histories: &'a [History]) -> Deleted<'a> {
+    let key = |item: &Item| {
+        let ref_type = RefType::ALL
+            .iter()
+            .find(|it| noun_of(**it) == item.noun())?;
+        Some(RefKey::new(*ref_type, item.name()))
+    };
     let arns = inputs.items.iter().zip(histories).flat_map(|(item, all)| {
         let backups = all.backups.iter().filter(|one| one.data.deleted);
-        backups.map(|one| ((item.noun(), item.name()), one.data.arn.as_str()))
+        backups.filter_map(|one| Some((key(item)?, one.data.arn.as_str())))
     });
     arns.into_group_map()
 }
@@ -110,11 +124,13 @@ fn values(
     });
     let mut values: BTreeMap<RefKey, String> = bound.chain(by_key(recorded)).collect();
 
-    // What was deleted and made again has a new ARN, and the backup still has the old one.
-    let is_named = |arn: &str| backup.content.contains(Entry::id_in(arn));
-    for key in keys(item).into_iter().filter(|key| key.alias.is_none()) {
-        let noun = noun_of(key.ref_type);
-        let mut former = deleted.get(&(&*noun, &*key.name)).into_iter().flatten();
+    // What was deleted and made again has a new ARN, and the backup or its base has the old one.
+    let is_named = |arn: &str| {
+        let mut sides = backup.base.as_deref().into_iter().chain([backup]);
+        sides.any(|side| side.content.contains(Entry::id_in(arn)))
+    };
+    for key in keys(item) {
+        let mut former = deleted.get(&key).into_iter().flatten();
         if let Some(arn) = former.find(|arn| is_named(arn))
             && !values.get(&key).is_some_and(|value| is_named(value))
         {

@@ -19,8 +19,8 @@ pub struct Offers {
     /// In the order of the items.
     pub offers: Vec<Offer>,
     pub inventory: Vec<names::Listed>,
-    /// The key and the ARN of each alias that has an object.
-    pub aliases: Vec<(RefKey, String)>,
+    /// The key and the ARN of objects that no inventory has: aliases, and what was deleted.
+    pub unlisted: Vec<(RefKey, String)>,
 }
 
 pub async fn from_instance(
@@ -57,7 +57,7 @@ pub async fn from_instance(
             _ => Vec::new(),
         });
     Ok(Offers {
-        aliases,
+        unlisted: aliases,
         inventory: instance.inventory(unnamed.collect()).await?,
         offers,
     })
