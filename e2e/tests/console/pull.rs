@@ -310,10 +310,10 @@ fn recover_a_deletion_that_led_to(target: &str) {
     assert!(instance.flow("line").is_none() && instance.flow("other").is_none());
 
     let backup = desk.revision("object=line");
-    let is_recovered = || {
+    let is_recovered = |path: &str| {
         let own = line.replace("there.", "you.");
         desk.write("flows/line.yaml", &own);
-        desk.run(0, &format!("pull flows --overwritten --revision {backup}"));
+        desk.run(0, &format!("pull {path} --overwritten --revision {backup}"));
         assert_eq!(
             desk.read("flows/line.yaml"),
             own.replace("Thank you", "Thanks")
@@ -321,10 +321,11 @@ fn recover_a_deletion_that_led_to(target: &str) {
         );
         desk.write("flows/line.yaml", &line);
     };
-    is_recovered();
+    is_recovered("flows");
     // The flows now have new ARNs, and the backup names the old ones.
     desk.deploy("flows");
-    is_recovered();
+    is_recovered("flows");
+    is_recovered("flows/line.yaml");
 }
 
 #[test]

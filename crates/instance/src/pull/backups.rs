@@ -1,23 +1,18 @@
 //! What the controller backed up before it overwrote or deleted it.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use connectflow_connect::Entry;
 use connectflow_engine::{OBJECT_LABEL, Revision};
 use connectflow_files::merge::Snapshot;
 use connectflow_files::{Inputs, Item};
-use connectflow_flowdoc::{RefKey, RefType};
+use connectflow_flowdoc::RefKey;
 use connectflow_manifest::RefBinding;
-use itertools::Itertools;
 
 use super::bases::keys;
 use super::offers::{Offers, has_content};
-use super::revisions::{History, Revisions, Stored, by_key, snapshot_of};
+use super::revisions::{Deleted, Of, Revisions, Stored, by_key, snapshot_of};
 use super::{ClusterOptions, Offer, Theirs};
-use crate::given::noun_of;
-
-/// By each object's key: the ARNs of its resources that were deleted.
-type Deleted<'a> = HashMap<RefKey, Vec<&'a str>>;
 
 /// The backup of this name, or else each object's newest edit.
 pub async fn from_backups(
@@ -26,11 +21,10 @@ pub async fn from_backups(
     name: Option<&str>,
 ) -> anyhow::Result<Offers> {
     let revisions = Revisions::open(options).await?;
-    let histories = revisions.histories(&inputs.items).await?;
-    let (shared, deleted) = (
-        inputs.refs().unwrap_or_default(),
-        deleted(inputs, &histories),
-    );
+    // A named backup may be of a deletion, which often takes the flow's targets with it.
+    let of = name.map_or(Of::TheItems, |_| Of::AllObjects);
+    let (histories, deleted) = revisions.histories(&inputs.items, of).await?;
+    let shared = inputs.refs().unwrap_or_default();
     // The backup of a deletion is no edit, and is taken only by its name.
     let is_wanted = |one: &&Stored| name.map_or(!one.data.deleted, |name| one.name == name);
     let mut offers = Vec::new();
@@ -71,9 +65,9 @@ pub async fn from_backups(
         let names = |theirs: &Theirs| theirs.snapshot.content.contains(Entry::id_in(arn));
         (offers.iter()).any(|offer| matches!(offer, Offer::Content(theirs) if names(theirs)))
     };
-    let former = deleted.into_iter().filter_map(|(key, arns)| {
-        Some((key, arns.into_iter().find(|arn| is_named(arn))?.to_owned()))
-    });
+    let former = deleted
+        .into_iter()
+        .filter_map(|(key, arns)| Some((key, arns.into_iter().find(|arn| is_named(arn))?)));
     Ok(Offers {
         unlisted: former.collect(),
         offers,
@@ -89,20 +83,6 @@ fn base_of(backup: &Stored, applied: Option<&Stored>) -> Option<Result<Snapshot,
     let why = "the backup does not say what it was edited from, and the controller's record of \
                what it wrote is newer";
     applied.and_then(|it| (it.stored_at > backup.stored_at).then(|| Err(why.to_owned())))
-}
-
-fn deleted<'a>(inputs: &Inputs, histories: &'a [History]) -> Deleted<'a> {
-    let key = |item: &Item| {
-        let ref_type = RefType::ALL
-            .iter()
-            .find(|it| noun_of(**it) == item.noun())?;
-        Some(RefKey::new(*ref_type, item.name()))
-    };
-    let arns = inputs.items.iter().zip(histories).flat_map(|(item, all)| {
-        let backups = all.backups.iter().filter(|one| one.data.deleted);
-        backups.filter_map(|one| Some((key(item)?, one.data.arn.as_str())))
-    });
-    arns.into_group_map()
 }
 
 /// What the item's keys stood for in the backup: what the controller has recorded, or else what the
@@ -134,7 +114,7 @@ fn values(
         if let Some(arn) = former.find(|arn| is_named(arn))
             && !values.get(&key).is_some_and(|value| is_named(value))
         {
-            values.insert(key.clone(), (*arn).to_owned());
+            values.insert(key.clone(), arn.clone());
         }
     }
     values

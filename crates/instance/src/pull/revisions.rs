@@ -8,7 +8,7 @@ use connectflow_connect::Entry;
 use connectflow_engine::{APPLIED_LABEL, KIND_LABEL, Kind, OBJECT_LABEL, Revision};
 use connectflow_files::Item;
 use connectflow_files::merge::{Details, Snapshot};
-use connectflow_flowdoc::RefKey;
+use connectflow_flowdoc::{RefKey, RefType};
 use connectflow_manifest::Status;
 use futures::{StreamExt, TryStreamExt, stream};
 use itertools::Itertools;
@@ -18,6 +18,7 @@ use kube::api::{Api, ListParams};
 
 use super::{ClusterOptions, Theirs};
 use crate::cluster::{Cluster, Prompts, status_of};
+use crate::given::noun_of;
 
 /// For more objects than this, all revisions are listed.
 const NAMES_IN_SELECTOR: usize = 50;
@@ -41,6 +42,16 @@ pub struct Stored {
 pub struct History {
     pub backups: Vec<Stored>,
     pub applied: Option<Stored>,
+}
+
+/// By each object's key: the ARNs of its resources that were deleted.
+pub type Deleted = HashMap<RefKey, Vec<String>>;
+
+/// Whose revisions to list, in the namespaces of the items.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Of {
+    TheItems,
+    AllObjects,
 }
 
 /// By the namespace, kind and name of their object, the newest first.
@@ -88,7 +99,7 @@ impl<'a> Revisions<'a> {
             )
         });
         let placed = placed.collect_vec();
-        let revisions = self.list(APPLIED_LABEL, &placed).await;
+        let revisions = self.list(APPLIED_LABEL, &placed, Of::TheItems).await;
         let revisions = &revisions.context("its revisions cannot be listed")?;
         let applied = stream::iter(placed.iter().zip(wanted)).map(
             async |((item, namespace), (_, theirs))| {
@@ -108,15 +119,21 @@ impl<'a> Revisions<'a> {
         applied.buffered(crate::READS_AT_ONCE).try_collect().await
     }
 
-    /// For each item, what is stored of its object, whether or not that is still there.
-    pub async fn histories(&self, items: &[Item]) -> anyhow::Result<Vec<History>> {
+    /// For each item, what is stored of its object, whether or not that is still there. With them
+    /// comes what was deleted `of` these or of all objects.
+    pub async fn histories(
+        &self,
+        items: &[Item],
+        of: Of,
+    ) -> anyhow::Result<(Vec<History>, Deleted)> {
         let placed = (items.iter()).map(|item| (item, self.namespace_of(item, None)));
         let placed = placed.collect_vec();
         let listed = futures::try_join!(
-            self.list(OBJECT_LABEL, &placed),
-            self.list(APPLIED_LABEL, &placed)
+            self.list(OBJECT_LABEL, &placed, of),
+            self.list(APPLIED_LABEL, &placed, Of::TheItems)
         );
         let (mut backups, mut applied) = listed.context("cannot read the revisions")?;
+        let deleted = deleted(&backups);
         let histories = placed.iter().map(|(item, namespace)| {
             let key = key(item, namespace);
             History {
@@ -124,7 +141,7 @@ impl<'a> Revisions<'a> {
                 applied: applied.remove(&key).into_iter().flatten().next(),
             }
         });
-        Ok(histories.collect())
+        Ok((histories.collect(), deleted))
     }
 
     /// The manifest's own, or the one that the user named, or `likely`, or the kubeconfig's.
@@ -135,8 +152,8 @@ impl<'a> Revisions<'a> {
     }
 
     /// Each item comes with its namespace.
-    async fn list(&self, label: &str, items: &[(&Item, &str)]) -> kube::Result<ByObject> {
-        let selector = match items.len() <= NAMES_IN_SELECTOR {
+    async fn list(&self, label: &str, items: &[(&Item, &str)], of: Of) -> kube::Result<ByObject> {
+        let selector = match of == Of::TheItems && items.len() <= NAMES_IN_SELECTOR {
             true => format!(
                 "{label} in ({})",
                 items.iter().map(|(item, _)| item.name()).join(",")
@@ -183,6 +200,19 @@ impl<'a> Revisions<'a> {
         let failure = || format!("{} {} cannot be read", kind.name(), item.name());
         Ok(object.with_context(failure)?.map(status_of))
     }
+}
+
+fn deleted(backups: &ByObject) -> Deleted {
+    let key = |[_, kind, name]: &[String; 3]| {
+        let noun = Kind::named(kind)?.noun();
+        let ref_type = RefType::ALL.iter().find(|it| noun_of(**it) == noun)?;
+        Some(RefKey::new(*ref_type, name))
+    };
+    let arns = backups.iter().flat_map(|(object, all)| {
+        let deletions = all.iter().filter(|one| one.data.deleted);
+        deletions.filter_map(|one| Some((key(object)?, one.data.arn.clone())))
+    });
+    arns.into_group_map()
 }
 
 fn key(item: &Item, namespace: &str) -> [String; 3] {
