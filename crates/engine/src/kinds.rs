@@ -154,6 +154,11 @@ impl Kind {
         self.descriptor().noun
     }
 
+    /// The type of the keys that can name its objects.
+    pub fn ref_type(self) -> Option<RefType> {
+        self.descriptor().ref_type
+    }
+
     /// Where its resources are listed, if objects find them by name and they live in no parent.
     pub fn collection(self) -> Option<&'static Collection> {
         match &self.descriptor().storage {
@@ -174,7 +179,7 @@ impl Kind {
     /// The kind whose objects a key of this type can name.
     pub(crate) fn referred_to_by(ref_type: RefType) -> Option<Self> {
         let mut all = ALL.iter().copied();
-        all.find(|kind| kind.descriptor().ref_type == Some(ref_type))
+        all.find(|kind| kind.ref_type() == Some(ref_type))
     }
 
     pub(crate) fn parent(self) -> Option<Parent> {

@@ -67,7 +67,7 @@ impl Member {
             return Ok(Self::Number(key.clone()));
         }
         let mut value = serde_json::from_str(&content.text()).map_err(|it| it.to_string())?;
-        let kind = object.id.kind.descriptor().ref_type;
+        let kind = object.id.kind.ref_type();
         if let Some(kind) = kind.and_then(ResourceKind::referred_to_by)
             && let Value::Object(fields) = &mut value
         {

@@ -8,7 +8,7 @@ use connectflow_connect::Entry;
 use connectflow_engine::{APPLIED_LABEL, KIND_LABEL, Kind, OBJECT_LABEL, Revision};
 use connectflow_files::Item;
 use connectflow_files::merge::{Details, Snapshot};
-use connectflow_flowdoc::{RefKey, RefType};
+use connectflow_flowdoc::RefKey;
 use connectflow_manifest::Status;
 use futures::{StreamExt, TryStreamExt, stream};
 use itertools::Itertools;
@@ -18,7 +18,6 @@ use kube::api::{Api, ListParams};
 
 use super::{ClusterOptions, Theirs};
 use crate::cluster::{Cluster, Prompts, status_of};
-use crate::given::noun_of;
 
 /// For more objects than this, all revisions are listed.
 const NAMES_IN_SELECTOR: usize = 50;
@@ -203,11 +202,8 @@ impl<'a> Revisions<'a> {
 }
 
 fn deleted(backups: &ByObject) -> Deleted {
-    let key = |[_, kind, name]: &[String; 3]| {
-        let noun = Kind::named(kind)?.noun();
-        let ref_type = RefType::ALL.iter().find(|it| noun_of(**it) == noun)?;
-        Some(RefKey::new(*ref_type, name))
-    };
+    let key =
+        |[_, kind, name]: &[String; 3]| Some(RefKey::new(Kind::named(kind)?.ref_type()?, name));
     let arns = backups.iter().flat_map(|(object, all)| {
         let deletions = all.iter().filter(|one| one.data.deleted);
         deletions.filter_map(|one| Some((key(object)?, one.data.arn.clone())))
