@@ -76,14 +76,10 @@ fn pull(source: &Source, count: usize, is_one_file: bool, edited_one_in: usize) 
         let cpu = time(cpu_of_children() - before);
 
         let texts = (0..files.len()).map(|index| fs::read_to_string(path("flows", index)).unwrap());
-        assert_eq!(
-            texts
-                .map(|text| text.matches(&mark(1)).count())
-                .sum::<usize>(),
-            edited
-        );
-        let changed = (files.iter().enumerate())
-            .filter(|(index, text)| fs::read_to_string(path("flows", *index)).unwrap() != **text);
+        let texts = texts.collect_vec();
+        let marks = texts.iter().map(|text| text.matches(&mark(1)).count());
+        assert_eq!(marks.sum::<usize>(), edited);
+        let changed = texts.iter().zip(&files).filter(|(new, old)| new != old);
         assert_eq!(changed.count(), edited.min(files.len()));
         let layout = if is_one_file {
             "flows in one file"
