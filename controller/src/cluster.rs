@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use connectflow_engine::{
-    Cluster, ClusterError, Event, FINALIZER, Kind, Object, Revision, TestObject, World,
+    Cluster, ClusterError, Event, FINALIZER, Kind, Object, Revision, Source, TestObject, World,
 };
 use futures::future::{BoxFuture, join_all, try_join_all};
 use k8s_openapi::{
@@ -110,9 +110,10 @@ impl Kubernetes {
     /// An object that has gone needs nothing more.
     fn patched(&self, object: &Object, reply: kube::Result<DynamicObject>) -> kube::Result<()> {
         match reply {
-            Ok(patched) => self
-                .world
-                .update(object.id.clone(), &api::into_json(patched)),
+            Ok(patched) => {
+                let (id, patched) = (object.id.clone(), api::into_json(patched));
+                self.world.apply(id, &patched, Source::Reply);
+            }
             Err(kube::Error::Api(status)) if status.is_not_found() && object.is_terminating() => {}
             Err(error) => return Err(error),
         }

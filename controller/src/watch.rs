@@ -6,7 +6,7 @@ mod optional;
 use std::{collections::BTreeSet, pin::pin, sync::Arc, time::Duration};
 
 use backon::{BackoffBuilder, ExponentialBuilder};
-use connectflow_engine::{Kind, World, supervise};
+use connectflow_engine::{Kind, Source, World, supervise};
 use futures::StreamExt;
 use k8s_openapi::api::core::v1::ConfigMap;
 use kube::{
@@ -198,10 +198,14 @@ impl Sink {
 
     fn apply(self, world: &World, object: DynamicObject, is_listing: bool) {
         match self {
-            Self::Objects(kind) if is_listing => {
-                world.relist(api::id(kind, &object), &api::into_json(object))
+            Self::Objects(kind) => {
+                let source = if is_listing {
+                    Source::Listing
+                } else {
+                    Source::Watch
+                };
+                world.apply(api::id(kind, &object), &api::into_json(object), source);
             }
-            Self::Objects(kind) => world.apply(api::id(kind, &object), &api::into_json(object)),
             Self::Tests => {
                 let (namespace, name) = (object.namespace().unwrap_or_default(), object.name_any());
                 (world.suites()).apply(&namespace, &name, &api::into_json(object), is_listing);

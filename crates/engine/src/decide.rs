@@ -17,7 +17,7 @@ mod undo;
 mod versions;
 mod write;
 
-use connectflow_connect::{Change, tag};
+use connectflow_connect::{Change, tag::HOLD};
 use connectflow_manifest::{AdoptionPolicy, Origin, Status};
 
 use self::ownership::Ownership;
@@ -27,7 +27,7 @@ pub use self::{
     ownership::select,
     write::{Purpose, Write},
 };
-use crate::{Reason, Verdict, memory::LastSeen, observed::origin};
+use crate::{Object, Reason, Verdict, memory::LastSeen, observed::origin};
 
 #[derive(Debug)]
 pub struct Decision {
@@ -36,15 +36,18 @@ pub struct Decision {
     pub step: Step,
 }
 
-#[derive(Debug)]
+#[derive(Debug, derive_more::From)]
 pub enum Step {
     /// Find this out, and decide again.
+    #[from]
     Need(Need),
     /// Add or remove our finalizer, and decide again.
     SetFinalizer(bool),
     /// Send this to Connect, and decide again.
+    #[from(Write)]
     Write(Box<Write>),
     /// Report this: there is nothing to do, or nothing that can be done.
+    #[from]
     Settle(Verdict),
     /// The status is right as it is.
     Unchanged,
@@ -54,31 +57,30 @@ pub enum Step {
     Ignore(Option<String>),
 }
 
-/// A step, or what has to be known first.
-type Outcome = Result<Step, Need>;
-
-impl From<Write> for Step {
-    fn from(write: Write) -> Self {
-        Self::Write(Box::new(write))
-    }
-}
+/// The next write, or the step to take in its place. So `?` ends a decision at the first thing that
+/// is not known yet, or that stands in the way.
+type Outcome<T = Write> = Result<T, Step>;
 
 pub fn decide(facts: &Facts<'_>) -> Decision {
     let mut status = facts.object.status.clone();
-    let step = next(facts, &mut status).unwrap_or_else(Step::Need);
-    let step = guard(facts, &status, step);
+    let outcome = next(facts, &mut status);
+    let step = guard(facts, &status, outcome);
+    let step = finalizer(facts, &status, &step).map_or(step, Step::SetFinalizer);
     Decision { status, step }
 }
 
+/// Ends the decision with this verdict, if there is one.
+fn stop_at(obstacle: Option<Verdict>) -> Outcome<()> {
+    obstacle.map_or(Ok(()), |verdict| Err(verdict.into()))
+}
+
 fn next(facts: &Facts<'_>, status: &mut Status) -> Outcome {
-    if let Some(step) = without_connect(facts)? {
-        return Ok(step);
-    }
+    without_connect(facts)?;
     let object = facts.object;
     let observed = match &facts.gathered.observed {
         Some(observed) => observed,
-        None if is_up_to_date(facts)? => return Ok(Step::Unchanged),
-        None => return Err(Need::Observation(likely_write(facts)?)),
+        None if is_up_to_date(facts)? => return Err(Step::Unchanged),
+        None => return Err(Need::Observation(likely_write(facts)?).into()),
     };
     status.drift.clear();
     record::follow_parent(facts, observed, status);
@@ -95,51 +97,47 @@ fn next(facts: &Facts<'_>, status: &mut Status) -> Outcome {
         return association::converge(facts, observed, status);
     }
     match (ownership::of(facts, observed, status)?, &observed.live) {
-        (Ownership::Refused(verdict), _) => Ok(Step::Settle(verdict)),
         _ if object.id.kind.is_versions() => versions::converge(facts, observed, status),
+        (Ownership::Absent, _) | (_, None) => converge::absent(facts, observed, status),
         (Ownership::Available(purpose), Some(live)) => {
             status.drift = ownership::drift_under_hold(facts, live);
             ownership::take(facts, live, purpose)
         }
-        (Ownership::Ours | Ownership::Untagged, Some(live)) => {
-            converge::present(facts, live, status)
-        }
-        _ => converge::absent(facts, observed, status),
+        (_, Some(live)) => converge::present(facts, live, status),
     }
 }
 
-/// The step of an object for which no call may be made, or none is needed to let it go.
-fn without_connect(facts: &Facts<'_>) -> Result<Option<Step>, Need> {
+/// Ends the decision for an object for which no call may be made, or none is needed to let it go.
+fn without_connect(facts: &Facts<'_>) -> Outcome<()> {
     let object = facts.object;
     if let Some(theirs) = &facts.related.other_instance {
-        return Ok(Some(Step::Ignore(Some(format!(
+        return Err(Step::Ignore(Some(format!(
             "This object is live in {theirs}, which is not this controller's instance, so it is \
              left alone. Give each release its own namespaces."
-        )))));
+        ))));
     }
     if object.is_terminating() && !object.has_finalizer() {
-        return Ok(Some(Step::Ignore(None)));
+        return Err(Step::Ignore(None));
     }
-    if let Some(message) = object.unreadable() {
-        return Ok(Some(Step::Settle(Reason::InvalidSpec.because(message))));
-    }
+    stop_at(
+        object
+            .unreadable()
+            .map(|it| Reason::InvalidSpec.because(it)),
+    )?;
     if object.is_terminating()
         && !deletion::may_be_emptied(&object.status)
         && let Some(why) = deletion::why_retained(facts)?
     {
-        return Ok(Some(deletion::retain(facts, why)));
+        return Err(deletion::retain(facts, why));
     }
-    if object.spec.policies.suspend {
-        return Ok(Some(Step::Settle(suspended(facts))));
-    }
+    stop_at(object.spec.policies.suspend.then(|| suspended(object)))?;
     let error = object.spec.error.as_ref();
     let error = error.filter(|_| !object.is_terminating());
-    Ok(error.map(|error| Step::Settle(Reason::InvalidSpec.because(error))))
+    stop_at(error.map(|error| Reason::InvalidSpec.because(error)))
 }
 
 /// Suspending does not by itself make an object unready; a change that has to wait does.
-fn suspended(facts: &Facts<'_>) -> Verdict {
-    let object = facts.object;
+fn suspended(object: &Object) -> Verdict {
     if object.spec.is_applied(&object.status)
         && !object.is_terminating()
         && matches!(object.reason(), Some(Reason::Succeeded | Reason::Suspended))
@@ -194,71 +192,57 @@ fn likely_write(facts: &Facts<'_>) -> Result<Likely, Need> {
         let adopts = spec.policies.adoption_policy != AdoptionPolicy::Never && plan.desired.is_ok();
         return Ok(Likely::Claim { adopts });
     }
-    let (Some(applied), Some(_), Ok(desired), None, false) = (
-        &object.status.applied,
-        &object.status.arn,
-        &plan.desired,
-        &plan.lint_errors,
-        object.id.kind.is_versions(),
-    ) else {
+    let is_editable = object.status.arn.is_some() && !object.id.kind.is_versions();
+    let applied = object.status.applied.as_ref().filter(|_| is_editable);
+    let (Some(applied), Ok(desired), None) = (applied, &plan.desired, &plan.lint_errors) else {
         return Ok(Likely::Nothing);
     };
     let content = applied.content.as_ref();
     let is_content_new = content.is_none_or(|it| it.rendered != desired.digest.exact);
-    let change = if is_content_new && plan.blocked.is_some() {
-        return Ok(Likely::Nothing);
-    } else if spec.name != applied.name {
-        Change::Metadata
-    } else if !spec
-        .tags
-        .iter()
-        .all(|(k, v)| applied.tags.get(k) == Some(v))
-    {
-        Change::Tag
-    } else if is_content_new {
-        Change::Publish
-    } else if facts.description() != applied.description {
-        Change::Metadata
-    } else {
-        return Ok(Likely::Nothing);
-    };
-    Ok(Likely::Edit(change))
+    let has_new_tags = (spec.tags.iter()).any(|(key, it)| applied.tags.get(key) != Some(it));
+    let in_order = [
+        (spec.name != applied.name, Change::Metadata),
+        (has_new_tags, Change::Tag),
+        (is_content_new, Change::Publish),
+        (facts.description() != applied.description, Change::Metadata),
+    ];
+    let first = in_order.into_iter().find(|(is_due, _)| *is_due);
+    let first = first.filter(|_| !is_content_new || plan.blocked.is_none());
+    Ok(first.map_or(Likely::Nothing, |(_, change)| Likely::Edit(change)))
 }
 
-/// What applies to every step alike: the guards that stop a write, and the finalizer.
-fn guard(facts: &Facts<'_>, status: &Status, step: Step) -> Step {
-    let object = facts.object;
-    let step = match (step, lint_errors(facts, status)) {
-        (Step::Write(write), Some(errors)) if write.sends_the_spec() => {
-            Step::Settle(Reason::InvalidSpec.because(errors))
+/// What stops any write, whatever it is for.
+fn guard(facts: &Facts<'_>, status: &Status, outcome: Outcome) -> Step {
+    let invalid = lint_errors(facts, status).map(|it| Reason::InvalidSpec.because(it));
+    match (outcome, invalid) {
+        (Ok(write), Some(invalid)) if write.sends_the_spec() => invalid.into(),
+        (Err(Step::Settle(verdict)), Some(invalid)) if verdict.reason != Reason::Succeeded => {
+            invalid.retrying(verdict.retry).into()
         }
-        (Step::Settle(verdict), Some(errors)) if verdict.reason != Reason::Succeeded => {
-            Step::Settle(Reason::InvalidSpec.because(errors).retrying(verdict.retry))
-        }
-        (Step::Write(write), _) => match obstacle(facts, &write) {
-            Some(verdict) => Step::Settle(verdict),
-            None => gate::pass(facts, status, write),
+        (Ok(write), _) => match obstacle(facts, &write) {
+            Some(verdict) => verdict.into(),
+            None => gate::pass(facts, status, Box::new(write)),
         },
-        (step, _) => step,
-    };
-    if object.is_terminating() || object.unreadable().is_some() {
-        return step;
+        (Err(step), _) => step,
     }
+}
+
+/// Whether the object is to have our finalizer, if that has to change before `step`.
+fn finalizer(facts: &Facts<'_>, status: &Status, step: &Step) -> Option<bool> {
+    let object = facts.object;
     let owned = status.applied.as_ref().filter(|_| status.arn.is_some());
-    let wanted = match (&step, owned) {
-        (Step::Ignore(_), _) => return step,
+    let wanted = match (step, owned) {
+        (Step::Ignore(_), _) => return None,
+        _ if object.is_terminating() || object.unreadable().is_some() => return None,
         _ if facts.related.is_namespace_terminating || !facts.deletes(Origin::Created) => false,
-        _ if facts.settings.read_only => return step,
+        _ if facts.settings.read_only => return None,
         // It goes on before there is anything to delete, so that no crash can leak a resource.
         (Step::Write(write), _) if write.change == Change::CutVersion => true,
         (Step::Write(write), _) if facts.deletes(origin(&write.after.tags)) => true,
         (Step::Settle(_) | Step::Unchanged, Some(applied)) => facts.deletes(applied.origin),
-        _ => return step,
+        _ => return None,
     };
-    match wanted == object.has_finalizer() {
-        true => step,
-        false => Step::SetFinalizer(wanted),
-    }
+    (wanted != object.has_finalizer()).then_some(wanted)
 }
 
 /// The lint errors that count. Content that is live and unchanged is not judged again.
@@ -278,8 +262,7 @@ fn obstacle(facts: &Facts<'_>, write: &Write) -> Option<Verdict> {
     let summary = &write.summary;
     if let Some((noun, name)) = facts.holder() {
         let message = format!(
-            "The {noun} \"{name}\" has the tag {}; once that is removed we will {summary}.",
-            tag::HOLD
+            "The {noun} \"{name}\" has the tag {HOLD}; once that is removed we will {summary}."
         );
         Some(Reason::Held.because(message).polling())
     } else if facts.settings.read_only {

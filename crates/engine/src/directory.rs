@@ -171,10 +171,7 @@ async fn read_owner(
     describes: bool,
 ) -> Result<Option<String>> {
     let tags = match describes {
-        true => connect
-            .get_published(collection, &entry.id)
-            .await?
-            .map(|it| it.tags),
+        true => (connect.get_published(collection, &entry.id).await?).map(|it| it.tags),
         false => connect.tags(&entry.arn).await?,
     };
     Ok(tags.and_then(|mut tags| tags.remove(tag::OWNER)))

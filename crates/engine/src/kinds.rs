@@ -13,7 +13,7 @@ use std::{collections::BTreeMap, sync::LazyLock};
 
 use connectflow_connect::{Collection, Content, UserKind, Versioned};
 use connectflow_flowdoc::RefType;
-use connectflow_manifest::IntegrationKind;
+use connectflow_manifest::{IntegrationKind, ReleaseKinds};
 use connectflow_resources::ResourceKind;
 use serde::Deserialize;
 use serde_json::Value;
@@ -117,13 +117,14 @@ static ALL: LazyLock<Vec<Kind>> = LazyLock::new(|| {
 });
 
 static DESCRIPTORS: LazyLock<BTreeMap<Kind, Descriptor>> = LazyLock::new(|| {
+    let (flows, modules) = (ReleaseKinds::OF_FLOWS, ReleaseKinds::OF_MODULES);
     let describe = |kind| match kind {
         Kind::Flow => flow::descriptor(),
         Kind::Module => module::descriptor(),
-        Kind::ModuleVersion => release::version(&release::OF_MODULES),
-        Kind::ModuleAlias => release::alias(&release::OF_MODULES),
-        Kind::FlowVersion => release::version(&release::OF_FLOWS),
-        Kind::FlowAlias => release::alias(&release::OF_FLOWS),
+        Kind::ModuleVersion => release::version(Kind::Module, modules, module::users()),
+        Kind::ModuleAlias => release::alias(Kind::Module, modules, module::users()),
+        Kind::FlowVersion => release::version(Kind::Flow, flows, flow::users()),
+        Kind::FlowAlias => release::alias(Kind::Flow, flows, flow::users()),
         Kind::Integration(kind) => integration::descriptor(kind),
         Kind::Number => number::descriptor(),
         Kind::Resource(kind) => generated::descriptor(kind),

@@ -51,4 +51,4 @@ pub use revision::{APPLIED_LABEL, KIND_LABEL, OBJECT_LABEL, Revision};
 pub use settings::{Defaults, Settings};
 pub use supervise::supervise;
 pub use verdict::{Reason, Verdict};
-pub use world::World;
+pub use world::{Source, World};

@@ -7,6 +7,7 @@ use std::{
 
 use connectflow_connect::{Collection, Connect, Entry, Error, Result};
 use connectflow_flowdoc::{RefType, slug};
+use itertools::Itertools;
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
@@ -37,15 +38,11 @@ impl From<RefType> for Listed {
 
 impl Listing {
     fn new(entries: Vec<Entry>) -> Self {
-        let mut by_slug: HashMap<String, Vec<usize>> = HashMap::new();
-        for (index, entry) in entries.iter().enumerate() {
-            by_slug.entry(slug(&entry.name)).or_default().push(index);
-        }
         let identities = entries.iter().map(|it| Entry::identity(&it.arn).to_owned());
         Self {
+            by_slug: (entries.iter().map(|it| slug(&it.name)).zip(0..)).into_group_map(),
             identities: identities.collect(),
             entries,
-            by_slug,
         }
     }
 
@@ -105,13 +102,7 @@ impl Engine {
         listed: &Listed,
         since: Instant,
     ) -> Result<Arc<Listing>> {
-        let shared = self
-            .listings
-            .0
-            .lock()
-            .entry(listed.clone())
-            .or_default()
-            .clone();
+        let shared = Arc::clone(self.listings.0.lock().entry(listed.clone()).or_default());
         let mut has_changed = false;
         let read = async {
             // Boxed, since the SDK's futures are large and only one of those who wait makes the call.

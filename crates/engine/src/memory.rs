@@ -1,7 +1,7 @@
 //! What is remembered of an object beside its status. A restart loses it, which costs some calls,
 //! and the undoing of an edit that was half written at that moment.
 
-use std::{sync::Arc, time::Duration};
+use std::{mem::discriminant, sync::Arc, time::Duration};
 
 use backon::{BackoffBuilder, ExponentialBuilder};
 use connectflow_connect::{Change, Class, Unreadable};
@@ -110,9 +110,7 @@ impl Memory {
     }
 
     pub fn refuse(&mut self, refusal: Refusal) {
-        let purpose = std::mem::discriminant(&refusal.purpose);
-        self.refusals
-            .retain(|old| std::mem::discriminant(&old.purpose) != purpose);
+        (self.refusals).retain(|old| discriminant(&old.purpose) != discriminant(&refusal.purpose));
         self.refusals.push(refusal);
     }
 

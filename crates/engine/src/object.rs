@@ -83,39 +83,34 @@ impl Object {
         let text = |value: &Value| value.as_str().map(str::to_owned);
         let annotation = |key: &str| text(&metadata["annotations"][key]);
         let uid = text(&metadata["uid"]).unwrap_or_default();
-        let generation = metadata["generation"].as_i64().unwrap_or_default();
-        let has_suspend_annotation = is_suspended_by_annotation(metadata);
-        let spec = match known {
-            Some(known)
-                if known.uid == uid
-                    && known.request.generation == generation
-                    && known.request.has_suspend_annotation == has_suspend_annotation =>
-            {
-                known.spec.clone()
-            }
-            _ => {
-                let mut spec = Spec::read(&id, &object["spec"]);
-                spec.policies.suspend |= has_suspend_annotation;
-                Arc::new(spec)
-            }
+
+        let request = Request {
+            generation: metadata["generation"].as_i64().unwrap_or_default(),
+            terminating: metadata["deletionTimestamp"].is_string(),
+            requested_at: annotation(REQUESTED_AT),
+            overwrite: annotation(OVERWRITE),
+            rebind: annotation(REBIND),
+            has_suspend_annotation: is_suspended_by_annotation(metadata),
         };
+        let spec_of = |it: &Request| (it.generation, it.has_suspend_annotation);
+        let spec =
+            match known.filter(|it| it.uid == uid && spec_of(&it.request) == spec_of(&request)) {
+                Some(known) => known.spec.clone(),
+                None => Arc::new(Spec::read(
+                    &id,
+                    &object["spec"],
+                    request.has_suspend_annotation,
+                )),
+            };
+        let version = text(&metadata["resourceVersion"]).and_then(|it| it.parse().ok());
         let (status, unreadable_status) = read_status(&object["status"]);
         Self {
             uid,
             finalizers: Vec::deserialize(&metadata["finalizers"]).unwrap_or_default(),
             status,
             unreadable_status: unreadable_status.map(Arc::new),
-            resource_version: text(&metadata["resourceVersion"])
-                .and_then(|text| text.parse().ok())
-                .unwrap_or_default(),
-            request: Request {
-                generation,
-                terminating: metadata["deletionTimestamp"].is_string(),
-                requested_at: annotation(REQUESTED_AT),
-                overwrite: annotation(OVERWRITE),
-                rebind: annotation(REBIND),
-                has_suspend_annotation,
-            },
+            resource_version: version.unwrap_or_default(),
+            request,
             spec,
             id,
         }
@@ -169,11 +164,9 @@ impl Object {
 
     /// Whether an unspent rebind annotation lets `key` be looked for anew.
     pub(crate) fn rebinds(&self, key: &str) -> bool {
-        let keys = self.request.rebind.iter();
-        let unspent = keys.filter(|keys| self.status.spent_rebind.as_ref() != Some(keys));
-        unspent
-            .flat_map(|keys| keys.split(','))
-            .any(|it| it.trim() == key)
+        let keys = self.request.rebind.as_ref();
+        self.status.spent_rebind.as_ref() != keys
+            && keys.is_some_and(|it| it.split(',').any(|it| it.trim() == key))
     }
 
     pub(crate) fn is_reconcile_requested(&self) -> bool {

@@ -4,7 +4,9 @@ mod association;
 mod integration;
 mod pinned;
 
-use connectflow_connect::{Class, Collection, Connect, Entry, Resource, Result, Version};
+use connectflow_connect::{
+    Class, Collection, Connect, Entry, Resource, Result, Version, alias_version,
+};
 use connectflow_manifest::AdoptionPolicy;
 use itertools::Itertools;
 use tokio::time::Instant;
@@ -41,12 +43,14 @@ impl Engine {
         };
         // Without an ARN it is known to be gone.
         let mut found = match (&object.status.id, &object.status.arn) {
-            (Some(id), Some(_)) => Vec::from_iter(read(connect, object, collection, id).await?),
+            (Some(id), Some(_)) => {
+                Vec::from_iter(read(connect, object, collection, id, true).await?)
+            }
             _ => Vec::new(),
         };
         if found.is_empty() {
             for id in self.candidates(connect, object, collection, since).await? {
-                found.extend(read(connect, object, collection, &id).await?);
+                found.extend(read(connect, object, collection, &id, true).await?);
             }
         }
         for resource in &mut found {
@@ -80,25 +84,17 @@ impl Engine {
         let (named, owner) = (listing.named(&object.spec.name), self.owner(&object.id));
         let view = self.world.view(&object.id).quietly();
         let is_accounted_for = |entry: &Entry| {
-            !view.find(&Topic::Resource(entry.id.clone())).is_empty()
-                || named.iter().any(|named| named.id == entry.id)
+            !view.find(&Topic::Resource(entry.id.clone())).is_empty() || named.contains(&entry)
         };
-        let is_marked = |entry: &&Entry| self.directory.is_owned_by(&entry.id, &owner);
+        let (directory, kind) = (&self.directory, object.id.kind);
+        let is_marked = |entry: &&Entry| directory.is_owned_by(&entry.id, &owner);
         if !named.iter().any(is_marked) {
-            let completing =
-                (self.directory).complete(connect, object.id.kind, &listing, is_accounted_for);
-            completing.await?;
+            (directory.complete(connect, kind, &listing, is_accounted_for)).await?;
         }
         let is_last = |entry: &&Entry| object.status.id.as_ref() == Some(&entry.id);
-        let marked = listing
-            .entries
-            .iter()
-            .filter(|it| is_last(it) || is_marked(it));
-        Ok(marked
-            .chain(named)
-            .map(|it| it.id.clone())
-            .unique()
-            .collect())
+        let marked = (listing.entries.iter()).filter(|it| is_last(it) || is_marked(it));
+        let ids = marked.chain(named).map(|it| it.id.clone());
+        Ok(ids.unique().collect())
     }
 
     /// The resources that have the name in the object's spec.
@@ -108,17 +104,12 @@ impl Engine {
         };
         let listed = Listed::Collection(collection);
         let listing = self.listing(&self.connect, &listed, since).await?;
-        let named = listing
-            .named(&object.spec.name)
-            .into_iter()
-            .cloned()
-            .collect_vec();
+        let named = listing.named(&object.spec.name);
         // The name may be about to be given up by another object.
-        let view = self.world.view(&object.id);
-        named
-            .iter()
-            .for_each(|it| view.listen(&Topic::Resource(Entry::id_in(&it.arn).into())));
-        Ok(named)
+        for entry in &named {
+            (self.world.view(&object.id)).listen(&Topic::Resource(Entry::id_in(&entry.arn).into()));
+        }
+        Ok(named.into_iter().cloned().collect())
     }
 
     async fn observe_child(
@@ -144,38 +135,26 @@ impl Engine {
             }
         };
         let aliases = async { unless_gone(connect.aliases(of, arn).await) };
-        let (parent, aliases, versions) =
+        let (parent, mut aliases, versions) =
             tokio::try_join!(connect.get_published(parents, id), aliases, versions)?;
 
-        let aliased = aliases
-            .iter()
-            .filter_map(|it| it.published.as_ref()?.version());
-        let aliased = aliased.collect_vec();
+        let aliased = aliases.iter().filter_map(alias_version).collect_vec();
         let adopts = object.spec.policies.adoption_policy != AdoptionPolicy::Never
             && object.status.id.is_none();
         let mut adoptable = Vec::new();
-        for version in versions
-            .iter()
-            .rev()
-            .filter(|it| adopts && it.mark.is_none())
-        {
-            if aliased.contains(&version.number)
-                && let Some(content) = connect.version_content(of, id, version.number).await?
-            {
-                adoptable.push((version.number, digest::fingerprint(&content)));
+        for Version { number, mark, .. } in versions.iter().rev() {
+            if adopts && mark.is_none() && aliased.contains(number) {
+                let content = connect.version_content(of, id, *number).await?;
+                adoptable.extend(content.map(|it| (*number, digest::fingerprint(&it))));
             }
         }
-        let own = if kind.is_versions() {
-            Vec::new()
-        } else {
-            aliases
-        };
+        aliases.retain(|_| !kind.is_versions());
         Ok(Observed {
             broken: (self.broken_versions(connect, (object, arn), &versions, since)).await?,
             parent: parent.map(|parent| Live::from(Resource { versions, ..parent })),
             aliased,
             adoptable,
-            ..self.observed(object, own)
+            ..self.observed(object, aliases)
         })
     }
 }
@@ -186,11 +165,13 @@ pub async fn read(
     object: &Object,
     collection: &Collection,
     id: &str,
+    with_draft: bool,
 ) -> Result<Option<Resource>> {
-    let resource = connect.get(collection, id).await?;
-    connect
-        .with_lists(collection, resource, &object.spec.lists())
-        .await
+    let resource = match with_draft {
+        true => connect.get(collection, id).await?,
+        false => connect.get_published(collection, id).await?,
+    };
+    (connect.with_lists(collection, resource, &object.spec.lists())).await
 }
 
 /// An installation that may not list optional versions has cut none, and goes on deleting their parents.

@@ -1,6 +1,6 @@
 //! What Connect holds for an object, with each content hashed once.
 
-use std::ops::Deref;
+use std::{ops::Deref, sync::OnceLock};
 
 use connectflow_connect::{Content, Resource, tag};
 use connectflow_manifest::Origin;
@@ -25,11 +25,11 @@ pub struct Observed {
 }
 
 /// A resource as it was read.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Eq)]
 pub struct Live {
     resource: Resource,
-    published_digest: Option<Digest>,
-    draft_digest: Option<Digest>,
+    /// Of the published content and of the draft, each made when it is first needed.
+    digests: [OnceLock<Digest>; 2],
 }
 
 /// The published content of a resource, or its draft.
@@ -52,11 +52,14 @@ impl Observed {
 
 impl From<Resource> for Live {
     fn from(resource: Resource) -> Self {
-        Self {
-            published_digest: resource.published.as_ref().map(Digest::of),
-            draft_digest: resource.draft.as_ref().map(Digest::of),
-            resource,
-        }
+        let digests = Default::default();
+        Self { resource, digests }
+    }
+}
+
+impl PartialEq for Live {
+    fn eq(&self, other: &Self) -> bool {
+        self.resource == other.resource
     }
 }
 
@@ -69,19 +72,22 @@ impl Deref for Live {
 }
 
 impl Live {
+    pub fn into_resource(self) -> Resource {
+        self.resource
+    }
+
     /// A copy to change.
     pub fn resource(&self) -> Resource {
         self.resource.clone()
     }
 
     pub fn edition(&self, is_draft: bool) -> Option<Edition<'_>> {
-        let (content, digest) = match is_draft {
-            true => (&self.draft, &self.draft_digest),
-            false => (&self.published, &self.published_digest),
-        };
+        let index = usize::from(is_draft);
+        let content = [&self.published, &self.draft][index].as_ref()?;
+        let digest = self.digests[index].get_or_init(|| Digest::of(content));
         Some(Edition {
-            content: content.as_ref()?,
-            digest: digest.as_ref()?,
+            content,
+            digest,
             is_draft,
         })
     }

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use connectflow_connect::{Content, integration_content, number_content};
 use connectflow_flowdoc::{MAX_CONTENT_CHARS, render};
-use connectflow_resources::version_number_sha256;
 
 use crate::{
     Object, Reason, Verdict, digest::Digest, kinds, resolve::Resolution, spec::Body, world::View,
@@ -40,13 +39,10 @@ impl Plan {
     pub fn new(object: &Object, resolution: Resolution, view: View<'_>) -> Self {
         let own_errors = object.spec.lint_errors.clone();
         let lint_errors = own_errors.or_else(|| kinds::check_nesting(object, view));
-        let desired = match (&object.spec.error, resolution.unbound.clone()) {
-            (Some(error), _) => Err(Reason::InvalidSpec.because(error)),
-            (None, Some(verdict)) => Err(verdict),
-            (None, None) => desired(object, &resolution, view),
-        };
+        let invalid = (object.spec.error.as_ref()).map(|it| Reason::InvalidSpec.because(it));
+        let obstacle = invalid.or(resolution.unbound.clone());
         Self {
-            desired,
+            desired: obstacle.map_or_else(|| desired(object, &resolution, view), Err),
             may_stub: lint_errors.is_none() && resolution.stubs.contains(&object.id),
             unlinked: unlinked(object, &resolution),
             lint_errors,
@@ -58,22 +54,8 @@ impl Plan {
     }
 }
 
-impl Desired {
-    fn new(content: Content, document_sha256: Option<&String>, resolution: &Resolution) -> Self {
-        let values = resolution.values.iter();
-        Self {
-            digest: Digest::of(&content),
-            content,
-            document_sha256: document_sha256.cloned(),
-            refs: values
-                .map(|(key, it)| (key.to_string(), it.clone()))
-                .collect(),
-        }
-    }
-}
-
 fn unlinked(object: &Object, resolution: &Resolution) -> Option<Content> {
-    let Body::Fields { kind, fields, .. } = &object.spec.body else {
+    let Body::Fields { kind, fields } = &object.spec.body else {
         return None;
     };
     if !resolution.stubs.contains(&object.id) || resolution.blocked.is_some() {
@@ -88,12 +70,12 @@ fn unlinked(object: &Object, resolution: &Resolution) -> Option<Content> {
 
 fn desired(object: &Object, resolution: &Resolution, view: View<'_>) -> Result<Desired, Verdict> {
     let invalid = |message: String| Reason::InvalidSpec.because(message);
-    let desired = |content, sha256: Option<&String>| Ok(Desired::new(content, sha256, resolution));
-    match &object.spec.body {
+    let (values, mut document_sha256) = (&resolution.values, object.spec.sha256.clone());
+    let content = match &object.spec.body {
         Body::Document(document) => {
             let doc = document.flowdoc(&object.id).map_err(invalid)?;
-            let rendered = render(&doc, &resolution.values);
-            let text = rendered.map_err(|it| invalid(it.to_string()))?.to_string();
+            let rendered = render(&doc, values).map_err(|it| invalid(it.to_string()))?;
+            let text = rendered.to_string();
             let length = text.chars().count();
             if length > MAX_CONTENT_CHARS {
                 return Err(invalid(format!(
@@ -102,31 +84,12 @@ fn desired(object: &Object, resolution: &Resolution, view: View<'_>) -> Result<D
                 )));
             }
             let io_schema = document.io_schema.clone();
-            desired(
-                Content::Document { text, io_schema },
-                Some(&document.sha256),
-            )
+            Content::Document { text, io_schema }
         }
-        Body::Fields {
-            kind,
-            fields,
-            sha256,
-        } => {
-            let fields = kind.bind(fields, &resolution.values);
-            desired(Content::Fields(kind.sendable(&fields)), Some(sha256))
-        }
-        Body::LeadsTo { flow, sha256 } => {
-            let flow = resolution.values.get(flow).map(String::as_str);
-            desired(number_content(flow), Some(sha256))
-        }
-        Body::Subject { sha256 } => {
-            let arn = resolution.values.values().next().map_or("", String::as_str);
-            desired(integration_content(arn), Some(sha256))
-        }
-        Body::PointsAt(number) => {
-            let sha256 = version_number_sha256(*number);
-            desired(Content::Version(*number), Some(&sha256))
-        }
+        Body::Fields { kind, fields } => Content::Fields(kind.sendable(&kind.bind(fields, values))),
+        Body::LeadsTo(flow) => number_content(values.get(flow).map(String::as_str)),
+        Body::Subject => integration_content(values.values().next().map_or("", String::as_str)),
+        Body::PointsAt(number) => Content::Version(*number),
         Body::FollowsVersion(id) => {
             let waiting = || Reason::DependencyNotReady.because(format!("Waiting for {id}."));
             let version = view.get(id).ok_or_else(waiting)?;
@@ -136,10 +99,16 @@ fn desired(object: &Object, resolution: &Resolution, view: View<'_>) -> Result<D
                     "versionRef names {id}, which is a version of another {parent}."
                 )));
             }
-            let content = Content::Version(version.status.version.ok_or_else(waiting)?);
-            let sha256 = version.status.document_sha256.as_ref();
-            Ok(Desired::new(content, sha256, resolution))
+            document_sha256.clone_from(&version.status.document_sha256);
+            Content::Version(version.status.version.ok_or_else(waiting)?)
         }
-        Body::Versions { .. } | Body::Unreadable => desired(String::new().into(), None),
-    }
+        Body::Versions { .. } | Body::Unreadable => String::new().into(),
+    };
+    let refs = values.iter().map(|(key, it)| (key.to_string(), it.clone()));
+    Ok(Desired {
+        digest: Digest::of(&content),
+        content,
+        document_sha256,
+        refs: refs.collect(),
+    })
 }

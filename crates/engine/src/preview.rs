@@ -14,17 +14,15 @@ use connectflow_flowdoc::RefKey;
 use connectflow_manifest::Status;
 use itertools::Itertools;
 use serde_json::Value;
-use tokio::time::Instant;
 
 pub use self::locate::{Location, Sought, locate};
 use self::matches::Matches;
 use crate::{
-    Engine, Kind, Object, ObjectId, Reason, Verdict,
-    decide::{Facts, Gathered, Need, Purpose, Step, Write, decide, record},
+    Kind, Object, ObjectId, Reason, Verdict,
+    decide::{Decision, Facts, Gathered, Need, Purpose, Step, Write, decide, record},
     memory::Memory,
     observed::{Live, Observed},
     plan::Plan,
-    resolve::Unmanaged,
     usage::Usage,
 };
 
@@ -59,9 +57,7 @@ pub struct Preview {
 
 /// One preview of a set of objects.
 struct Rehearsal {
-    engine: Engine,
-    since: Instant,
-    unmanaged: Unmanaged,
+    matches: Matches,
     /// The resources of the objects so far, as their writes would leave them.
     results: HashMap<ObjectId, Live>,
 }
@@ -77,39 +73,22 @@ pub async fn preview(
     on_read: &(dyn Fn() + Sync),
 ) -> Result<Vec<Preview>> {
     let objects = manifests.iter().filter_map(object).collect_vec();
-    let Matches {
-        engine,
-        since,
-        found,
-        mut children,
-        unnamed,
-    } = Matches::find(connect, &objects, refs, known, on_read).await?;
-    let mut rehearsal = Rehearsal {
-        engine,
-        since,
-        unmanaged: Unmanaged::new(),
-        results: HashMap::new(),
-    };
-    let mut previews = BTreeMap::new();
-    let work = objects.iter().zip(found).enumerate();
-    for (index, (object, found)) in work.sorted_by_key(|(_, (object, _))| object.id.kind) {
-        let observed = children.remove(&index).unwrap_or_else(|| {
-            Ok(Observed {
-                live: found?.map(Live::from),
-                ..Observed::default()
-            })
-        });
+    let (matches, found) = Matches::find(connect, &objects, refs, known, on_read).await?;
+    let (results, mut previews) = (HashMap::new(), BTreeMap::new());
+    let mut rehearsal = Rehearsal { matches, results };
+    let work = itertools::izip!(0.., &objects, found);
+    for (index, object, observed) in work.sorted_by_key(|(_, object, _)| object.id.kind) {
         let mut preview = Preview::of(object);
         let played = async { rehearsal.play(object, observed?, &mut preview).await };
         if let Err(error) = played.await {
             preview.verdict = Verdict::of_failure(&error);
         }
-        let wanted = || preview.wanted.clone();
-        preview.renamed_to = renamed::other_name(object, preview.live.as_ref(), wanted, &unnamed);
+        let (wanted, unnamed) = (|| preview.wanted.clone(), &rehearsal.matches.unnamed);
+        preview.renamed_to = renamed::other_name(object, preview.live.as_ref(), wanted, unnamed);
         previews.insert(index, preview);
     }
     let mut previews = previews.into_values().collect_vec();
-    crate::gate::hold_previews(&rehearsal.engine, manifests, &mut previews).await;
+    crate::gate::hold_previews(&rehearsal.matches.engine, manifests, &mut previews).await;
     Ok(previews)
 }
 
@@ -167,15 +146,9 @@ impl Rehearsal {
         mut observed: Observed,
         preview: &mut Preview,
     ) -> Result<()> {
-        let (engine, kind) = (&self.engine, object.id.kind);
-        let assumed = engine
-            .world
-            .get(&object.id)
-            .unwrap_or_else(|| object.clone().into());
         preview.live = observed.live.as_ref().map(Live::resource);
-        let resolution = engine
-            .resolve(&assumed, self.since, &mut self.unmanaged)
-            .await?;
+        let (assumed, resolution) = self.matches.resolve(object).await?;
+        let (engine, since, kind) = (&self.matches.engine, self.matches.since, object.id.kind);
         preview.refs = resolution.values.clone();
         let plan = Plan::new(object, resolution, engine.world.view(&object.id));
         let desired = plan.desired.as_ref().ok().filter(|_| !kind.is_versions());
@@ -190,15 +163,11 @@ impl Rehearsal {
         let live_id = observed.live.as_ref().map(|live| &live.id);
         let has_baseline =
             kind.is_versions() || (live_id.is_some() && object.status.id.as_ref() == live_id);
-        let mut acting = Object {
-            uid: assumed.uid.clone(),
-            status: if has_baseline {
-                object.status.clone()
-            } else {
-                Status::default()
-            },
-            ..object.clone()
-        };
+        let mut acting = object.clone();
+        acting.uid.clone_from(&assumed.uid);
+        if !has_baseline {
+            acting.status = Status::default();
+        }
         let mut memory = Memory::default();
         let mut gathered = Gathered {
             plan: Some(plan),
@@ -224,8 +193,8 @@ impl Rehearsal {
                 related: &related,
                 gathered: &gathered,
             };
-            let decision = decide(&facts);
-            match decision.step {
+            let Decision { mut status, step } = decide(&facts);
+            match step {
                 Step::Need(Need::Usage(query)) => {
                     match engine.usage(&acting, &query, &mut memory, None).await {
                         Usage::Checking => engine.scan().await,
@@ -233,7 +202,7 @@ impl Rehearsal {
                     }
                 }
                 Step::Need(Need::Namesakes) => {
-                    gathered.namesakes = Some(engine.namesakes(&acting, self.since).await?);
+                    gathered.namesakes = Some(engine.namesakes(&acting, since).await?);
                 }
                 Step::Need(Need::Destination(token)) => {
                     let flow = self.destination(&token).await?;
@@ -246,19 +215,12 @@ impl Rehearsal {
                     preview.only_claims &= matches!(write.purpose, Purpose::Claim | Purpose::Adopt);
                     preview.steps.push(write.summary.clone());
                     let written = self.pretend(object, &write);
-                    let decided = Object {
-                        status: decision.status,
-                        ..acting.clone()
-                    };
-                    let facts = Facts {
-                        object: &decided,
-                        ..facts
-                    };
-                    acting.status = record::after_write(&facts, &write, &written, None);
+                    record::after_write(&facts, &mut status, &write, &written, None);
+                    acting.status = status;
                     gathered.observed.get_or_insert_default().update(written);
                 }
                 Step::Settle(verdict) => {
-                    (acting.status, preview.verdict) = (decision.status, verdict);
+                    (acting.status, preview.verdict) = (status, verdict);
                     break;
                 }
                 _ => break,
@@ -269,16 +231,17 @@ impl Rehearsal {
         let live = gathered.observed.and_then(|observed| observed.live);
         acting.status.arn = acting.status.arn.or(assumed.status.arn.clone());
         engine.store_applied(acting);
-        self.results.extend(
-            live.filter(|_| kind.collection().is_some() && kind.versioned().is_some())
-                .map(|it| (object.id.clone(), it)),
-        );
+        let is_parent = kind.collection().is_some() && kind.versioned().is_some();
+        if let Some(live) = live.filter(|_| is_parent) {
+            self.results.insert(object.id.clone(), live);
+        }
         Ok(())
     }
 
     /// The flow that `token` names, as the writes so far would leave it.
     async fn destination(&self, token: &str) -> Result<Option<Live>> {
-        let mut objects = self.engine.world.objects().into_iter();
+        let engine = &self.matches.engine;
+        let mut objects = engine.world.objects().into_iter();
         let planned = objects.find_map(|object| {
             let result = self
                 .results
@@ -287,14 +250,14 @@ impl Rehearsal {
         });
         match planned.is_some() || token.starts_with(NEW) {
             true => Ok(planned),
-            false => self.engine.destination(&self.engine.connect, token).await,
+            false => engine.destination(&engine.connect, token).await,
         }
     }
 
     fn pretend(&self, object: &Object, write: &Write) -> Live {
         let mut after = write.after.clone();
         if write.change == Change::Create && after.arn.is_empty() {
-            after.arn = self.engine.made_up_arn(object);
+            after.arn = self.matches.engine.made_up_arn(object);
             after.id = Entry::id_in(&after.arn).into();
         }
         after.into()

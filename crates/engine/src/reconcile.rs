@@ -4,7 +4,7 @@ mod act;
 mod finish;
 mod gather;
 
-use std::{convert::Infallible, sync::Arc};
+use std::{convert::identity, sync::Arc};
 
 use connectflow_connect::Permit;
 use connectflow_manifest::{DriftEntry, Status};
@@ -12,10 +12,12 @@ use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    Cluster, ClusterError, Engine, Event, Monitor, Object, ObjectId, Reason, Verdict,
+    Cluster, ClusterError, Engine, Event, Monitor, Object, ObjectId, Reason,
     decide::{Decision, Facts, Gathered, Need, Step, decide},
     memory::{LastSeen, Memory},
-    report, supervise,
+    report,
+    resolve::Answers,
+    supervise,
     world::Handle,
 };
 
@@ -38,7 +40,7 @@ struct Pass<'a> {
     gathered: Gathered,
     /// A place in the quota for the next write, and when it was granted.
     permit: Option<(Permit, Instant)>,
-    unmanaged: crate::resolve::Unmanaged,
+    answers: Answers,
     events: Vec<Event>,
     /// The drift that the last event told of. An attempt at a deletion takes it out of the status.
     announced_drift: Vec<DriftEntry>,
@@ -49,27 +51,14 @@ struct Pass<'a> {
 }
 
 /// Why a pass ends.
+#[derive(derive_more::From)]
 enum End {
-    Unchanged,
-    Ignored,
-    Settled(Verdict),
-    Released(Option<String>),
+    /// This step is the last.
+    Decided(Step),
     Connect(connectflow_connect::Error),
     Cluster(ClusterError),
     /// The object is gone, the lease is, or we are shutting down.
     Interrupted,
-}
-
-impl From<connectflow_connect::Error> for End {
-    fn from(error: connectflow_connect::Error) -> Self {
-        Self::Connect(error)
-    }
-}
-
-impl From<ClusterError> for End {
-    fn from(error: ClusterError) -> Self {
-        Self::Cluster(error)
-    }
 }
 
 /// Reconciles one object whenever it is woken, for as long as it exists.
@@ -80,7 +69,7 @@ pub async fn run(context: Arc<Context>, id: ObjectId, handle: Arc<Handle>) {
             let retry = Box::pin(async {
                 let mut pass = Pass::new(&context, object, handle.memory());
                 let started = Instant::now();
-                let Err(end) = pass.run().await;
+                let end = pass.run().await.map_or_else(identity, End::Decided);
                 let retry = Box::pin(pass.finish(end, started)).await;
                 handle.remember(pass.memory);
                 retry
@@ -111,10 +100,7 @@ impl<'a> Pass<'a> {
             && object.spec.parent.is_none()
             // Until it has a resource, its subject may come to stand for another.
             && (object.spec.subject.is_none() || object.status.id.is_some())
-            && matches!(
-                object.reason(),
-                Some(Reason::DependencyNotReady | Reason::Succeeded)
-            );
+            && [Reason::DependencyNotReady, Reason::Succeeded].map(Some).contains(&object.reason());
         let mut gathered = Gathered::default();
         match &memory.last_seen {
             LastSeen::AsReported if object.is_settled() => {}
@@ -129,7 +115,7 @@ impl<'a> Pass<'a> {
             memory,
             gathered,
             permit: None,
-            unmanaged: Default::default(),
+            answers: Answers::new(),
             events: Vec::new(),
             has_seen_drift: false,
             has_written: false,
@@ -137,60 +123,38 @@ impl<'a> Pass<'a> {
         }
     }
 
-    async fn run(&mut self) -> Result<Infallible, End> {
+    /// Takes steps until one ends the pass, and returns that.
+    async fn run(&mut self) -> Result<Step, End> {
+        // What a reference means can depend on whether the object's own resource can be called.
+        let standing = |status: &Status| (status.arn.clone(), status.not_callable);
         for _ in 0..MAX_STEPS {
             self.catch_up()?;
             let Decision { status, step } = self.with_facts(decide);
-            if let Step::Need(need) = step {
-                // After a restart every object waits here for a listing, so the other steps are boxed.
-                match need {
-                    Need::Plan => self.plan().await?,
-                    need => Box::pin(self.gather(need)).await?,
-                }
-                continue;
-            }
-            // What a reference means can depend on whether the object's own resource can be called.
-            let standing = |status: &Status| (status.arn.clone(), status.not_callable);
-            let is_plan_stale = standing(&status) != standing(&self.object.status);
-            self.note_drift(&status);
-            self.set_status(status);
-            if is_plan_stale && self.gathered.plan.take().is_some() {
-                continue;
+            let before = standing(&self.object.status);
+            let is_plan_stale = self.gathered.plan.is_some() && standing(&status) != before;
+            if !matches!(step, Step::Need(_)) {
+                self.note_drift(&status);
+                self.set_status(status);
             }
             match step {
-                Step::Need(_) => {}
+                // After a restart every object waits here for a listing, so the other steps are boxed.
+                Step::Need(Need::Plan) => self.plan().await?,
+                Step::Need(need) => Box::pin(self.gather(need)).await?,
+                _ if is_plan_stale => {}
                 Step::SetFinalizer(present) => self.set_finalizer(present).await?,
-                Step::Write(write) => {
-                    let before = standing(&self.object.status);
-                    Box::pin(self.act(*write)).await?;
-                    if standing(&self.object.status) != before {
-                        self.gathered.plan = None;
-                    }
-                }
-                Step::Settle(verdict) => return Err(End::Settled(verdict)),
-                Step::Unchanged => return Err(End::Unchanged),
-                Step::Release(why) => return Err(End::Released(why)),
-                Step::Ignore(warning) => {
-                    let warning = warning.filter(|_| !self.memory.has_warned);
-                    self.memory.has_warned = true;
-                    (self.events).extend(warning.map(|it| Event::warning("OtherInstance", it)));
-                    return Err(End::Ignored);
-                }
+                Step::Write(write) => Box::pin(self.act(*write)).await?,
+                last => return Ok(last),
             }
+            (self.gathered.plan).take_if(|_| standing(&self.object.status) != before);
         }
         let message = "Connect is throttling us, or keeps changing. Trying again.";
-        Err(End::Settled(Reason::ProgressingWithRetry.because(message)))
+        Ok(Reason::ProgressingWithRetry.because(message).into())
     }
 
     fn with_facts<T>(&self, function: impl FnOnce(&Facts<'_>) -> T) -> T {
-        let mut related = self
-            .engine
-            .related(&self.object, self.gathered.observed.as_ref());
-        related.emptied_for = self
-            .memory
-            .emptied_at
-            .map(|at| at.elapsed())
-            .unwrap_or_default();
+        let (observed, emptied_at) = (self.gathered.observed.as_ref(), self.memory.emptied_at);
+        let mut related = self.engine.related(&self.object, observed);
+        related.emptied_for = emptied_at.map(|at| at.elapsed()).unwrap_or_default();
         function(&Facts {
             object: &self.object,
             settings: &self.engine.settings,
@@ -203,26 +167,18 @@ impl<'a> Pass<'a> {
     /// The object as the API server has it, unless it is gone.
     fn latest(&self) -> Result<Arc<Object>, End> {
         let latest = self.engine.world.get(&self.object.id);
-        latest
-            .filter(|it| it.uid == self.object.uid)
-            .ok_or(End::Interrupted)
+        (latest.filter(|it| it.uid == self.object.uid)).ok_or(End::Interrupted)
     }
 
     /// Takes in changes to the object, keeping our status. A new request is decided afresh.
     fn catch_up(&mut self) -> Result<(), End> {
-        let latest = self.latest()?;
+        let mut latest = self.latest()?;
         if latest.resource_version != self.object.resource_version {
-            let is_mended = self.object.unreadable_status.is_some();
-            let status = if is_mended {
-                &latest.status
-            } else {
-                &self.object.status
+            // One that could not be read may have been mended.
+            if self.object.unreadable_status.is_none() {
+                Arc::make_mut(&mut latest).status = self.object.status.clone();
             }
-            .clone();
-            self.object = Arc::new(Object {
-                status,
-                ..(*latest).clone()
-            });
+            self.object = latest;
         }
         if self.memory.take_request(&self.object.request) {
             self.gathered = Gathered::default();
@@ -234,7 +190,18 @@ impl<'a> Pass<'a> {
         let emptied = status.emptied.as_ref().filter(|it| !it.backups.is_empty());
         self.memory.emptied_at =
             emptied.map(|_| self.memory.emptied_at.unwrap_or_else(Instant::now));
-        Arc::make_mut(&mut self.object).status = status;
+        *self.status_mut() = status;
+    }
+
+    fn status_mut(&mut self) -> &mut Status {
+        &mut Arc::make_mut(&mut self.object).status
+    }
+
+    /// Lets one of the functions of [`record`](crate::decide::record) change the status.
+    fn record(&mut self, change: impl FnOnce(&Facts<'_>, &mut Status)) {
+        let mut status = self.object.status.clone();
+        self.with_facts(|facts| change(facts, &mut status));
+        self.set_status(status);
     }
 
     async fn set_finalizer(&mut self, present: bool) -> Result<(), End> {

@@ -26,10 +26,7 @@ impl Engine {
             owner: self.owner(&object.id),
             other_instance: self.other_instance(object).map(str::to_owned),
             is_namespace_terminating: self.world.is_namespace_terminating(&object.id.namespace),
-            reported_id: self
-                .world
-                .get(&object.id)
-                .and_then(|it| it.status.id.clone()),
+            reported_id: (self.world.get(&object.id)).and_then(|it| it.status.id.clone()),
             parent: parent.and_then(|id| view.get(id)),
             siblings,
             is_orphan: owner.is_some() && !has_owner,
@@ -73,9 +70,7 @@ impl Engine {
         let has_same_parent = |other: &Object| {
             let (theirs, ours) = (parent(other), parent(object));
             theirs.as_ref().and_then(|it| it.status.arn.as_deref()) == object.last_parent_arn()
-                || theirs
-                    .zip(ours)
-                    .is_some_and(|(a, b)| a.spec.name == b.spec.name)
+                || (theirs.zip(ours)).is_some_and(|(a, b)| a.spec.name == b.spec.name)
         };
         // Integrations have no names, so one that has been seen to want another is no heir.
         let may_want_it = |other: &Object| match &other.status.id {

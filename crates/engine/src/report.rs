@@ -9,47 +9,23 @@ const MESSAGE_CHARS: usize = 4000;
 
 /// `object`'s status with the conditions for `verdict`.
 pub fn status(object: &Object, verdict: &Verdict, now: Timestamp) -> Status {
-    let (generation, old) = (object.request.generation, &object.status.conditions);
+    let (generation, mut status) = (object.request.generation, object.status.clone());
     let verdict = verdict.reason.because(message(object, verdict));
-    let mut conditions = conditions(old, generation, &verdict, now);
-    if !object.status.drift.is_empty() {
-        let message = drift_message(&object.status);
-        let drifted = condition(old, generation, now);
-        conditions.push(drifted("Drifted", true, "DriftDetected", &message));
-    }
-    Status {
-        observed_generation: generation,
-        conditions,
-        ..object.status.clone()
-    }
+    let drift = (!status.drift.is_empty()).then(|| drift_message(&status));
+    status.conditions = conditions(&status.conditions, generation, &verdict, drift, now);
+    status.observed_generation = generation;
+    status
 }
 
-/// `Ready`, and `Stalled` or `Reconciling` while it is not.
+/// `Ready`, `Stalled` or `Reconciling` while it is not, and `Drifted`. One that has not changed keeps its time.
 pub fn conditions(
     old: &[Condition],
     generation: i64,
     verdict: &Verdict,
+    drift: Option<String>,
     now: Timestamp,
 ) -> Vec<Condition> {
-    let condition = condition(old, generation, now);
-    let (reason, message) = (verdict.reason.as_str(), &verdict.message);
-    let is_ready = verdict.reason == Reason::Succeeded;
-    let mut conditions = vec![condition("Ready", is_ready, reason, message)];
-    if verdict.reason.is_stalled() {
-        conditions.push(condition("Stalled", true, reason, message));
-    } else if !is_ready {
-        conditions.push(condition("Reconciling", true, reason, message));
-    }
-    conditions
-}
-
-/// Makes a condition from its type, truth, reason and message. One that has not changed keeps its time.
-fn condition(
-    old: &[Condition],
-    generation: i64,
-    now: Timestamp,
-) -> impl Fn(&str, bool, &str, &str) -> Condition {
-    move |condition_type, holds, reason, message| {
+    let condition = |condition_type: &str, holds: bool, reason: &str, message: &str| {
         let status = if holds { "True" } else { "False" };
         let same = (old.iter()).find(|old| old.type_ == condition_type && old.status == status);
         Condition {
@@ -60,7 +36,17 @@ fn condition(
             observed_generation: Some(generation),
             last_transition_time: same.map_or(Time(now), |same| same.last_transition_time.clone()),
         }
+    };
+    let (reason, message) = (verdict.reason.as_str(), &verdict.message);
+    let is_ready = verdict.reason == Reason::Succeeded;
+    let mut conditions = vec![condition("Ready", is_ready, reason, message)];
+    if verdict.reason.is_stalled() {
+        conditions.push(condition("Stalled", true, reason, message));
+    } else if !is_ready {
+        conditions.push(condition("Reconciling", true, reason, message));
     }
+    conditions.extend(drift.map(|it| condition("Drifted", true, "DriftDetected", &it)));
+    conditions
 }
 
 /// A deletion that has to wait may be a mistake, so its message starts with how to undo it.

@@ -29,6 +29,8 @@ pub struct Spec {
     /// Keys in `refs` that no action has, which may be misspelt.
     pub unused_refs: Vec<RefKey>,
     pub body: Body,
+    /// The hash of the body, if that is all in the spec.
+    pub sha256: Option<String>,
     /// Why the policies cannot be read. Nothing at all is done then, not even a deletion.
     pub policy_error: Option<String>,
     /// Why the rest cannot be read.
@@ -55,7 +57,6 @@ pub enum Body {
     Fields {
         kind: ResourceKind,
         fields: Map,
-        sha256: String,
     },
     /// Versions of the parent: its newest document, or the one with the hash `pin`.
     Versions {
@@ -67,14 +68,9 @@ pub enum Body {
     /// A pointer to the version with this number.
     PointsAt(i64),
     /// Nothing but the subject, which is to be associated with the instance.
-    Subject {
-        sha256: String,
-    },
+    Subject,
     /// The flow or alias that an association leads to.
-    LeadsTo {
-        flow: RefKey,
-        sha256: String,
-    },
+    LeadsTo(RefKey),
 }
 
 #[derive(Debug)]
@@ -83,14 +79,14 @@ pub struct Document {
     pub source: Box<str>,
     /// Makes the document from the object's name and `source`.
     pub parse: fn(&str, &str) -> Result<FlowDoc, String>,
-    pub sha256: String,
+
     pub io_schema: Option<String>,
     pub lint_disabled: Vec<String>,
 }
 
 impl Spec {
     /// Even a spec that cannot be read has a name and a parent, as deletion needs them.
-    pub fn read(id: &ObjectId, source: &Value) -> Self {
+    pub fn read(id: &ObjectId, source: &Value, is_suspended: bool) -> Self {
         let descriptor = id.kind.descriptor();
         let name = (descriptor.name_field).map(|field| source[field].as_str().unwrap_or(&id.name));
         let description = source["description"].as_str();
@@ -108,6 +104,7 @@ impl Spec {
             Ok(policies) => spec.policies = policies,
             Err(error) => spec.policy_error = Some(error.to_string()),
         }
+        spec.policies.suspend |= is_suspended;
         spec.error = (descriptor.read)(id, source, &mut spec).err();
         spec
     }
@@ -115,7 +112,7 @@ impl Spec {
     /// The lists that it manages. No other is ever read or written.
     pub fn lists(&self) -> Vec<&'static List> {
         match &self.body {
-            Body::Fields { kind, fields, .. } => kind.lists_in(fields),
+            Body::Fields { kind, fields } => kind.lists_in(fields),
             _ => Vec::new(),
         }
     }
@@ -138,17 +135,14 @@ impl Spec {
         let Some(applied) = &status.applied else {
             return false;
         };
+        let has_hash = applied.document_sha256 == self.sha256;
         let is_body_applied = match &self.body {
             Body::Unreadable => false,
-            Body::Document(document) => {
-                let content = applied.content.as_ref();
-                applied.document_sha256.as_ref() == Some(&document.sha256)
-                    && content.is_some_and(|content| content.draft != self.publish)
+            Body::Document(_) => {
+                has_hash && (applied.content.iter()).any(|it| it.draft != self.publish)
             }
             Body::Versions { pin, .. } => return pin.is_none() || *pin == status.document_sha256,
-            Body::Fields { sha256, .. }
-            | Body::LeadsTo { sha256, .. }
-            | Body::Subject { sha256 } => applied.document_sha256.as_ref() == Some(sha256),
+            Body::Fields { .. } | Body::LeadsTo(_) | Body::Subject => has_hash,
             Body::FollowsVersion(_) => true,
             Body::PointsAt(number) => status.version == Some(*number),
         };

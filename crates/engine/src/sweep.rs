@@ -12,14 +12,14 @@ use connectflow_connect::{
     Connect, Entry, Priority, Resource, Result, resource_content, resource_fields,
 };
 use futures::{
-    StreamExt,
+    StreamExt, TryFutureExt,
     channel::mpsc,
     future::{join, join_all},
 };
-use itertools::{Either, Itertools};
+use itertools::Itertools;
 use serde_json::json;
 use tokio::{
-    sync::watch,
+    sync::watch::{self, Receiver},
     time::{Instant, MissedTickBehavior, interval},
 };
 
@@ -29,7 +29,7 @@ use crate::{
     digest,
     listings::Listed,
     memory::LastSeen,
-    observe::unless_gone,
+    observe::{read, unless_gone},
     observed::{Live, Observed},
     spec::Body,
     world::Topic,
@@ -98,9 +98,7 @@ impl Engine {
                 return Ok(());
             };
             let listing = self.listing(connect, &listed, Instant::now()).await?;
-            self.directory
-                .complete(connect, kind, &listing, |_| false)
-                .await
+            (self.directory.complete(connect, kind, &listing, |_| false)).await
         };
         if self.world.objects().is_empty()
             && let Err(error) = census.await
@@ -114,19 +112,11 @@ impl Engine {
         let (connect, mut ticks) = (self.connect.at(Priority::Sweep), ticker(period));
         loop {
             let tick = ticks.tick().await;
-            let since = tick
-                .checked_sub(period.min(MISSING_INTERVAL) / 2)
-                .unwrap_or(tick);
+            let since = (tick.checked_sub(period.min(MISSING_INTERVAL) / 2)).unwrap_or(tick);
             let mut listed = self.listings.known();
             listed.retain(|listed| self.world.is_listened_to(&topic(listed.clone())));
-            let reads = listed
-                .iter()
-                .map(|listed| self.listing(&connect, listed, since));
-            join_all(reads)
-                .await
-                .iter()
-                .filter_map(|read| read.as_ref().err())
-                .for_each(warn);
+            let read = |listed| self.listing(&connect, listed, since).inspect_err(warn);
+            join_all(listed.iter().map(read)).await;
         }
     }
 
@@ -136,45 +126,32 @@ impl Engine {
         let (started, connect) = (Instant::now(), self.connect.at(Priority::Sweep));
         let mut objects = self.world.objects();
         objects.retain(|object| self.is_swept(object));
-        let mut by_kind: BTreeMap<Kind, HashMap<&str, &Arc<Object>>> = BTreeMap::new();
-        for object in objects.iter().filter(|object| object.is_settled()) {
-            let collection = object.id.kind.collection_in(None);
-            if let Some(id) = collection.and(object.status.id.as_deref()) {
-                by_kind
-                    .entry(object.id.kind)
-                    .or_default()
-                    .insert(id, object);
-            }
-        }
-
-        // A listing of associations has no tags, so a few are better described.
-        by_kind.retain(|kind, by_id| !kind.is_association() || by_id.len() > FEW_ASSOCIATIONS);
 
         let (mut vouched_for, mut alarms) = (Vec::new(), HashMap::new());
         // Suspects are confirmed while later pages still wait for the quota.
         let (suspect, suspects) = mpsc::unbounded();
         let paging = async {
-            for (kind, by_id) in &by_kind {
+            for of_kind in objects.chunk_by(|a, b| a.id.kind == b.id.kind) {
+                let (kind, settled) = (
+                    of_kind[0].id.kind,
+                    of_kind.iter().filter(|it| it.is_settled()),
+                );
+                let by_id = settled.filter_map(|it| Some((it.status.id.as_ref()?, it)));
+                let by_id: HashMap<_, _> = by_id.collect();
+                // A listing of associations has no tags, so a few are better described.
+                if by_id.is_empty() || (kind.is_association() && by_id.len() <= FEW_ASSOCIATIONS) {
+                    continue;
+                }
                 let judge = |page: &[Resource]| {
-                    let known = page
-                        .iter()
-                        .filter_map(|hint| Some((hint, by_id.get(hint.id.as_str())?)));
+                    let known = page.iter().filter_map(|it| Some((it, by_id.get(&it.id)?)));
                     for (hint, object) in known.filter(|(hint, object)| is_telling(object, hint)) {
                         let id = object.id.clone();
-                        let is_as_applied = match kind.is_association() {
-                            true => record::has_applied_content(object, hint),
-                            false => record::is_as_applied(
-                                object,
-                                &self.owner(&id),
-                                &with_applied_lists(object, hint),
-                            ),
-                        };
-                        if is_as_applied {
+                        if self.vouches_for(object, hint) {
                             vouched_for.push(id);
                             continue;
                         }
-                        let shown =
-                            digest::sha256(&json!((Live::from(hint.clone()).hash(), &hint.tags)));
+                        let shown = json!((Live::from(hint.clone()).hash(), &hint.tags));
+                        let shown = digest::sha256(&shown);
                         let is_new = false_alarms.get(&id) != Some(&shown);
                         if alarms.insert(id.clone(), shown).is_none() && is_new {
                             let _ = suspect.unbounded_send(id);
@@ -182,16 +159,13 @@ impl Engine {
                     }
                     page.is_empty() || page.iter().any(|hint| hint.latest().is_some())
                 };
-                self.directory.search(&connect, *kind, judge).await;
+                self.directory.search(&connect, kind, judge).await;
             }
             suspect.close_channel();
         };
         let confirm = |id: ObjectId| async {
-            let checked = self
-                .check(&connect, &id, started, true)
-                .await
-                .inspect_err(warn);
-            (id, checked)
+            let checked = self.check(&connect, &id, started, true).await;
+            (id, checked.inspect_err(warn))
         };
         let confirming = suspects.map(confirm).buffered(CONFIRMATIONS_AT_ONCE);
         let ((), checked) = join(paging, confirming.collect::<Vec<_>>()).await;
@@ -205,14 +179,10 @@ impl Engine {
 
         vouched_for.sort();
         objects.retain(|object| vouched_for.binary_search(&object.id).is_err());
-        let (mut children, unread): (Vec<_>, _) =
-            objects.iter().partition_map(|object| {
-                match object.is_settled() && object.id.kind.parent().is_some() {
-                    true => Either::Left(object.id.clone()),
-                    false => Either::Right(object.id.clone()),
-                }
-            });
-        children.sort();
+        let is_child = |it: &Arc<Object>| it.is_settled() && it.id.kind.parent().is_some();
+        let (children, unread): (Vec<_>, _) = objects.into_iter().partition(is_child);
+        let [children, unread] =
+            [children, unread].map(|it| it.iter().map(|it| it.id.clone()).collect());
         Round {
             started,
             unread,
@@ -221,28 +191,29 @@ impl Engine {
         }
     }
 
+    /// Whether what Search shows of the object's resource is what was last applied.
+    fn vouches_for(&self, object: &Object, hint: &Resource) -> bool {
+        let owner = self.owner(&object.id);
+        match object.id.kind.is_association() {
+            true => record::has_applied_content(object, hint),
+            false => record::is_as_applied(object, &owner, &with_applied_lists(object, hint)),
+        }
+    }
+
     /// Describes what Search could not vouch for, and a share of the rest. On a large instance a round
     /// takes longer than the interval, and the rounds in between are dropped.
-    async fn describe_rounds(
-        &self,
-        mut rounds: watch::Receiver<Option<Round>>,
-        monitor: &dyn Monitor,
-    ) {
+    async fn describe_rounds(&self, mut rounds: Receiver<Option<Round>>, monitor: &dyn Monitor) {
         let connect = self.connect.at(Priority::Trickle);
         let (mut audits_due, mut last_round) = (0.0, Instant::now());
         let (mut audit, mut by_kind) = (Rotation::default(), BTreeMap::<Kind, Rotation>::new());
         let minutes = self.settings.drift_interval.as_secs().div_ceil(60).max(1);
         while rounds.changed().await.is_ok() {
-            let Some(Round {
-                started,
-                mut unread,
-                children,
-                vouched_for,
-            }) = rounds.borrow_and_update().clone()
-            else {
+            let Some(round) = rounds.borrow_and_update().clone() else {
                 continue;
             };
-            for ids in children.chunk_by(|a, b| a.kind == b.kind) {
+            let (started, mut unread, vouched_for) =
+                (round.started, round.unread, round.vouched_for);
+            for ids in round.children.chunk_by(|a, b| a.kind == b.kind) {
                 let rotation = by_kind.entry(ids[0].kind).or_default();
                 unread.extend(rotation.take(ids, CHILDREN_PER_MINUTE * minutes as usize));
             }
@@ -317,11 +288,12 @@ impl Engine {
         since: Instant,
         is_suspect: bool,
     ) -> Result<Option<LastSeen>> {
-        let parent_arn = object.last_parent_arn();
-        let Some((collection, id)) =
-            (object.id.kind.collection_in(parent_arn)).zip(object.status.id.as_deref())
+        let (kind, parent_arn) = (object.id.kind, object.last_parent_arn());
+        let Some((collection, id)) = kind
+            .collection_in(parent_arn)
+            .zip(object.status.id.as_ref())
         else {
-            let Some((of, arn)) = object.id.kind.versioned().zip(parent_arn) else {
+            let Some((of, arn)) = kind.versioned().zip(parent_arn) else {
                 return Ok(Some(LastSeen::Outdated));
             };
             let versions = unless_gone(connect.versions(of, Entry::id_in(arn)).await)?;
@@ -332,19 +304,12 @@ impl Engine {
             return Ok((!is_sound).then_some(LastSeen::Outdated));
         };
         let with_draft = is_suspect || !object.spec.publish;
-        let live = if with_draft {
-            connect.get(&collection, id).await?
-        } else {
-            connect.get_published(&collection, id).await?
-        };
-        let live = connect
-            .with_lists(&collection, live, &object.spec.lists())
-            .await?;
+        let live = read(connect, object, &collection, id, with_draft).await?;
         Ok(match live {
             Some(live) if record::is_as_applied(object, &self.owner(&object.id), &live) => None,
-            Some(live) if with_draft && object.spec.parent.is_none() => Some(LastSeen::Observed(
-                Arc::new(self.observed(object, vec![live])),
-            )),
+            Some(live) if with_draft && object.spec.parent.is_none() => {
+                Some(LastSeen::Observed(self.observed(object, vec![live]).into()))
+            }
             _ => Some(LastSeen::Outdated),
         })
     }
@@ -352,7 +317,7 @@ impl Engine {
 
 /// Search shows no lists. Those of a settled object are taken to be as applied, until its audit reads them.
 fn with_applied_lists<'a>(object: &Object, hint: &'a Resource) -> Cow<'a, Resource> {
-    let (Body::Fields { kind, fields, .. }, lists @ [_, ..]) =
+    let (Body::Fields { kind, fields }, lists @ [_, ..]) =
         (&object.spec.body, &object.spec.lists()[..])
     else {
         return Cow::Borrowed(hint);
@@ -372,12 +337,13 @@ fn with_applied_lists<'a>(object: &Object, hint: &'a Resource) -> Cow<'a, Resour
 /// but those of an association are left to the audit.
 fn is_telling(object: &Object, hint: &Resource) -> bool {
     let is_draft = object.status.applied_content().is_some_and(|it| it.draft);
-    let content = if is_draft {
+    let has_content = (if is_draft {
         &hint.draft
     } else {
         &hint.published
-    };
-    (!hint.tags.is_empty() || object.id.kind.is_association()) && content.is_some()
+    })
+    .is_some();
+    (!hint.tags.is_empty() || object.id.kind.is_association()) && has_content
 }
 
 fn ticker(period: Duration) -> tokio::time::Interval {

@@ -131,20 +131,18 @@ impl Engine {
         memory: &mut Memory,
         about_to_write: Option<Instant>,
     ) -> Result<Usage, Unreadable> {
-        let (view, direct) = (
-            self.world.view(&object.id),
-            &object.id.kind.descriptor().users,
-        );
+        let view = self.world.view(&object.id);
+        let direct = &object.id.kind.descriptor().users;
         let request = memory.scan.get_or_insert_with(|| ScanRequest {
             since: Instant::now(),
             kinds: BTreeSet::new(),
             is_open: true,
         });
-        let latest = || {
-            let scan = self.scanner.latest()?;
-            (scan.started >= request.since && scan.finished.elapsed() < SCAN_LIFE).then_some(scan)
-        };
-        let mut readings = latest().map(|it| it.readings.clone()).unwrap_or_default();
+        let scan = self
+            .scanner
+            .alive()
+            .filter(|it| it.started >= request.since);
+        let mut readings = scan.map(|it| it.readings.clone()).unwrap_or_default();
         let fate = |user: &User| self.fate(object, user, goal);
         let (mut finding, needed) = graph::find(token, direct, &readings, fate)?;
         if let (Finding::Leaving { .. }, Some(since)) = (&finding, about_to_write)
@@ -229,7 +227,7 @@ impl Engine {
                 Goal::Prune => false,
             }
         };
-        let leaves = |object: &&Arc<Object>| {
+        let leaves = |object: &Arc<Object>| {
             // Another namespace may be going as a whole, and then retains everything.
             object.id.namespace == asker.id.namespace
                 && is_going(object)
@@ -241,11 +239,8 @@ impl Engine {
                 && tag(tag::CLAIM).is_none_or(|claim| *claim == object.uid)
         };
         let view = self.world.view(&asker.id).quietly();
-        match view
-            .find(&Topic::Resource(user.token.clone()))
-            .iter()
-            .find(leaves)
-        {
+        let objects = view.find(&Topic::Resource(user.token.clone()));
+        match objects.into_iter().find(leaves) {
             Some(object) => Fate::Leaves(&object.id.kind.descriptor().users),
             None => Fate::Stays,
         }

@@ -108,7 +108,11 @@ impl Verdict {
                 "{error}. The instance is full: delete what is unused (archived ones count too), \
                  or raise its limit in Service Quotas."
             )),
-            _ => Reason::ProgressingWithRetry.because(format!("{error}. Trying again.")),
+            _ => Self::trying_again(error),
         }
+    }
+
+    pub(crate) fn trying_again(error: impl std::fmt::Display) -> Self {
+        Reason::ProgressingWithRetry.because(format!("{error}. Trying again."))
     }
 }

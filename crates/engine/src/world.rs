@@ -8,7 +8,6 @@ use std::{
     sync::Arc,
 };
 
-use connectflow_manifest::Status;
 use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::{sync::Notify, time::Instant};
@@ -20,6 +19,7 @@ use crate::{
 };
 
 type Refs = Arc<BTreeMap<String, String>>;
+type ByTopic = HashMap<Topic, BTreeSet<ObjectId>>;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Topic {
@@ -38,10 +38,14 @@ pub(crate) enum Topic {
     Scan,
 }
 
+/// Where a copy of an object comes from.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Source {
+pub enum Source {
+    /// A full listing always counts, as the cluster may have been restored from a backup, and its
+    /// versions and generations have gone back.
     Listing,
     Watch,
+    /// The reply to a write may arrive after the object has gone.
     Reply,
 }
 
@@ -56,8 +60,10 @@ pub struct World {
 struct State {
     slots: BTreeMap<ObjectId, Slot>,
     refs: HashMap<String, Refs>,
-    index: HashMap<Topic, BTreeSet<ObjectId>>,
-    listeners: HashMap<Topic, BTreeSet<ObjectId>>,
+    index: ByTopic,
+    listeners: ByTopic,
+    /// The topics that each object listens to.
+    interests: HashMap<ObjectId, Vec<Topic>>,
     arrivals: Vec<(ObjectId, Arc<Handle>)>,
     terminating_namespaces: BTreeSet<String>,
 }
@@ -65,7 +71,6 @@ struct State {
 struct Slot {
     object: Arc<Object>,
     handle: Arc<Handle>,
-    interests: Vec<Topic>,
 }
 
 /// What an object's task shares with the rest of the engine.
@@ -116,74 +121,37 @@ pub(crate) struct View<'a> {
 
 impl World {
     /// Takes in an object as the API server gives it, unless a later version is already known.
-    pub fn apply(&self, id: ObjectId, object: &Value) {
-        let known = self.get(&id);
-        self.store(Object::read(id, object, known.as_deref()), Source::Watch);
-    }
-
-    /// As [`Self::apply`], for an object in a full listing. That always counts, as the cluster may
-    /// have been restored from a backup, and its versions and generations have gone back.
-    pub fn relist(&self, id: ObjectId, object: &Value) {
-        self.store(Object::read(id, object, None), Source::Listing);
-    }
-
-    /// As [`Self::apply`], for the reply to a write, which may arrive after the object has gone.
-    pub fn update(&self, id: ObjectId, object: &Value) {
-        let known = self.get(&id);
-        self.store(Object::read(id, object, known.as_deref()), Source::Reply);
+    pub fn apply(&self, id: ObjectId, object: &Value, source: Source) {
+        let known = self.get(&id).filter(|_| source != Source::Listing);
+        self.store(Object::read(id, object, known.as_deref()), source);
     }
 
     pub(crate) fn store(&self, object: Object, source: Source) {
-        let mut state = self.state.lock();
-        let id = object.id.clone();
-        self.suites.note_change(&id.namespace);
-        let object = Arc::new(object);
-        match state
-            .slots
-            .get_mut(&id)
-            .filter(|slot| slot.object.uid == object.uid)
-        {
-            Some(slot)
-                if source != Source::Listing
-                    && slot.object.resource_version > object.resource_version => {}
-            Some(slot) => {
-                let old = std::mem::replace(&mut slot.object, object.clone());
-                let is_readable = |it: &Object| it.unreadable_status.is_none();
-                if old.request != object.request
-                    || old.status.id != object.status.id
-                    || is_readable(&old) != is_readable(&object)
-                {
-                    slot.handle.wake();
-                }
-                // What is only about to be written is of no interest to other objects.
-                let settled = |it: &Object| Status {
-                    pending: None,
-                    ..it.status.clone()
-                };
-                if old.request != object.request
-                    || settled(&old) != settled(&object)
-                    || old.finalizers != object.finalizers
-                {
-                    state.unlist(&old);
-                    state.list(&object);
-                }
-            }
-            None if source != Source::Reply => {
-                state.remove(&id);
-                let handle = Arc::new(Handle::default());
-                state.list(&object);
-                state.arrivals.push((id.clone(), handle.clone()));
-                state.slots.insert(
-                    id,
-                    Slot {
-                        object,
-                        handle,
-                        interests: Vec::new(),
-                    },
-                );
+        let (mut state, object) = (self.state.lock(), Arc::new(object));
+        self.suites.note_change(&object.id.namespace);
+        let slot = state.slots.get_mut(&object.id);
+        let Some(slot) = slot.filter(|slot| slot.object.uid == object.uid) else {
+            if source != Source::Reply {
+                state.add(object);
                 self.arrived.notify_one();
             }
-            None => {}
+            return;
+        };
+        if source != Source::Listing && slot.object.resource_version > object.resource_version {
+            return;
+        }
+        let old = std::mem::replace(&mut slot.object, object.clone());
+        let is_asked = old.request != object.request;
+        let identity = |it: &Object| (it.status.id.clone(), it.unreadable_status.is_none());
+        if is_asked || identity(&old) != identity(&object) {
+            slot.handle.wake();
+        }
+        // What is only about to be written is of no interest to other objects.
+        let mut status = old.status.clone();
+        status.pending.clone_from(&object.status.pending);
+        if is_asked || status != object.status || old.finalizers != object.finalizers {
+            state.unlist(&old);
+            state.list(&object);
         }
     }
 
@@ -271,32 +239,37 @@ impl World {
 }
 
 impl State {
+    fn add(&mut self, object: Arc<Object>) {
+        let (id, handle) = (object.id.clone(), Arc::new(Handle::default()));
+        self.remove(&id);
+        self.list(&object);
+        self.arrivals.push((id.clone(), handle.clone()));
+        self.slots.insert(id, Slot { object, handle });
+    }
+
     fn remove(&mut self, id: &ObjectId) {
         self.stop_listening(id);
-        if let Some(slot) = self.slots.remove(id) {
-            self.unlist(&slot.object);
-            slot.handle.wake();
+        if let Some(Slot { object, handle }) = self.slots.remove(id) {
+            self.unlist(&object);
+            handle.wake();
             // Its siblings have to read what it leaves behind, as that may pass to them.
-            let parent = slot.object.spec.parent.clone();
-            let siblings = parent.and_then(|it| self.index.get(&Topic::Children(it)));
-            for sibling in siblings
-                .into_iter()
-                .flatten()
-                .filter(|it| it.kind == id.kind)
-            {
-                let slot = self.slots.get(sibling);
-                slot.map(|it| it.handle.tell(Instant::now(), LastSeen::Outdated));
+            let family = object.spec.parent.clone().map(Topic::Children);
+            let siblings = family.iter().flat_map(|it| self.slots_in(&self.index, it));
+            for sibling in siblings.filter(|it| it.object.id.kind == id.kind) {
+                sibling.handle.tell(Instant::now(), LastSeen::Outdated);
             }
         }
+    }
+
+    fn slots_in<'a>(&'a self, sets: &'a ByTopic, topic: &Topic) -> Vec<&'a Slot> {
+        let ids = sets.get(topic).into_iter().flatten();
+        ids.filter_map(|id| self.slots.get(id)).collect()
     }
 
     fn list(&mut self, object: &Object) {
         for topic in topics(object) {
             self.announce(&topic, Some(&object.id));
-            self.index
-                .entry(topic)
-                .or_default()
-                .insert(object.id.clone());
+            enrol(&mut self.index, topic, &object.id);
         }
     }
 
@@ -309,63 +282,48 @@ impl State {
 
     /// Wakes all who listen to the topic, but for the object that is the cause.
     fn announce(&self, topic: &Topic, cause: Option<&ObjectId>) {
-        let listeners = self.listeners.get(topic).into_iter().flatten();
-        let others = listeners.filter(|id| Some(*id) != cause);
-        others
-            .filter_map(|id| self.slots.get(id))
-            .for_each(|slot| slot.handle.wake());
+        let listeners = self.slots_in(&self.listeners, topic).into_iter();
+        (listeners.filter(|it| Some(&it.object.id) != cause)).for_each(|it| it.handle.wake());
     }
 
     fn listen(&mut self, listener: Option<&ObjectId>, topic: &Topic) {
-        if let Some(id) = listener
-            && let Some(slot) = self.slots.get_mut(id)
-            && self
-                .listeners
-                .entry(topic.clone())
-                .or_default()
-                .insert(id.clone())
+        if let Some(id) = listener.filter(|id| self.slots.contains_key(id))
+            && enrol(&mut self.listeners, topic.clone(), id)
         {
-            slot.interests.push(topic.clone());
+            (self.interests.entry(id.clone()).or_default()).push(topic.clone());
         }
     }
 
     fn stop_listening(&mut self, id: &ObjectId) {
-        let Some(slot) = self.slots.get_mut(id) else {
-            return;
-        };
-        for topic in slot.interests.drain(..) {
+        for topic in self.interests.remove(id).unwrap_or_default() {
             withdraw(&mut self.listeners, &topic, id);
         }
     }
 }
 
-fn withdraw(sets: &mut HashMap<Topic, BTreeSet<ObjectId>>, topic: &Topic, id: &ObjectId) {
-    if sets
-        .get_mut(topic)
-        .is_some_and(|set| set.remove(id) && set.is_empty())
-    {
+/// Returns whether it is new there.
+fn enrol(sets: &mut ByTopic, topic: Topic, id: &ObjectId) -> bool {
+    sets.entry(topic).or_default().insert(id.clone())
+}
+
+fn withdraw(sets: &mut ByTopic, topic: &Topic, id: &ObjectId) {
+    if (sets.get_mut(topic)).is_some_and(|set| set.remove(id) && set.is_empty()) {
         sets.remove(topic);
     }
 }
 
 fn topics(object: &Object) -> impl Iterator<Item = Topic> {
     let resource = object.token().map(|token| Topic::Resource(token.into()));
-    let own = [
-        Topic::Object(object.id.clone()),
-        Topic::Name(object.id.kind, object.spec.name.clone()),
-    ];
-    own.into_iter()
-        .chain(resource)
-        .chain(object.spec.parent.clone().map(Topic::Children))
+    let name = Topic::Name(object.id.kind, object.spec.name.clone());
+    let parent = object.spec.parent.clone().map(Topic::Children);
+    itertools::chain!([Topic::Object(object.id.clone()), name], resource, parent)
 }
 
 impl View<'_> {
     /// Reads without listening.
-    pub fn quietly(self) -> Self {
-        Self {
-            listener: None,
-            ..self
-        }
+    pub fn quietly(mut self) -> Self {
+        self.listener = None;
+        self
     }
 
     pub fn listen(&self, topic: &Topic) {
@@ -375,9 +333,8 @@ impl View<'_> {
     pub fn find(&self, topic: &Topic) -> Vec<Arc<Object>> {
         let mut state = self.world.state.lock();
         state.listen(self.listener, topic);
-        let ids = state.index.get(topic).into_iter().flatten();
-        ids.filter_map(|id| Some(state.slots.get(id)?.object.clone()))
-            .collect()
+        let slots = state.slots_in(&state.index, topic);
+        slots.iter().map(|slot| slot.object.clone()).collect()
     }
 
     pub fn get(&self, id: &ObjectId) -> Option<Arc<Object>> {

@@ -5,9 +5,9 @@ use connectflow_connect::{Entry, number_flow};
 use connectflow_manifest::Status;
 
 use super::{
-    Facts, Need, Outcome, Step, converge, drift,
+    Facts, Need, Outcome, converge, drift,
     ownership::{self, Ownership},
-    record,
+    record, stop_at,
 };
 use crate::{
     Reason, Verdict,
@@ -18,19 +18,16 @@ use crate::{
 
 pub fn converge(facts: &Facts<'_>, observed: &Observed, status: &mut Status) -> Outcome {
     let Some(live) = &observed.live else {
-        return absent(facts, status).map(Step::Settle);
+        return Err(absent(facts, status)?.into());
     };
-    if let Some(verdict) = rebound(facts, live) {
-        return Ok(Step::Settle(verdict));
-    }
+    stop_at(rebound(facts, live))?;
     match ownership::of(facts, observed, status)? {
-        Ownership::Refused(verdict) => Ok(Step::Settle(verdict)),
-        Ownership::Available(purpose) => match too_early(facts, live)? {
-            Some(verdict) => Ok(Step::Settle(verdict)),
-            None => ownership::take(facts, live, purpose),
-        },
+        Ownership::Available(purpose) => {
+            stop_at(too_early(facts, live)?)?;
+            ownership::take(facts, live, purpose)
+        }
         Ownership::Ours | Ownership::Untagged => converge::present(facts, live, status),
-        Ownership::Absent => absent(facts, status).map(Step::Settle),
+        Ownership::Absent => Err(absent(facts, status)?.into()),
     }
 }
 
@@ -81,7 +78,7 @@ pub fn unfit_destination(facts: &Facts<'_>) -> Result<Option<Verdict>, Need> {
 
 fn flow_key(facts: &Facts<'_>) -> String {
     match &facts.object.spec.body {
-        Body::LeadsTo { flow, .. } => flow.to_string(),
+        Body::LeadsTo(flow) => flow.to_string(),
         _ => String::new(),
     }
 }
@@ -98,8 +95,8 @@ fn absent(facts: &Facts<'_>, status: &mut Status) -> Result<Verdict, Need> {
     let noun = facts.noun();
     if status.id.is_some() {
         record::forget_resource(status);
-        let (desired, live) = (Some("present".into()), Some("gone".into()));
-        status.drift = vec![drift::entry(None, noun, desired, live)];
+
+        status.drift = vec![drift::entry(None, noun, Some("present"), Some("gone"))];
         let message = format!(
             "The instance no longer has the {noun}. Delete this object, and apply it again once its \
              key stands for another."

@@ -5,9 +5,9 @@ use connectflow_manifest::{Applied, Origin, Status};
 use itertools::Itertools;
 
 use super::{
-    Facts, Need, Outcome, Purpose, Step, Write, association, consent, deletion, drift,
+    Facts, Need, Outcome, Purpose, Write, association, consent, deletion, drift,
     gaps::{self, Field, Gap},
-    ownership, record, refusal, undo,
+    ownership, record, refusal, stop_at, undo,
 };
 use crate::{
     Object, Reason, Revision, Verdict,
@@ -20,24 +20,17 @@ pub fn absent(facts: &Facts<'_>, observed: &Observed, status: &mut Status) -> Ou
     let (object, plan, noun) = (facts.object, facts.plan()?, facts.noun());
     if let (Some(parent), None) = (object.id.kind.parent(), &observed.parent) {
         let message = format!("The {} is gone from Connect.", parent.kind.noun());
-        let gone = Reason::DependencyNotReady.because(message);
-        return Ok(Step::Settle(
-            plan.desired.as_ref().err().cloned().unwrap_or(gone),
-        ));
+        facts.need_desired()?;
+        return Err(Reason::DependencyNotReady.because(message).into());
     }
     if status.id.is_some() {
-        let (desired, live) = (Some("present".into()), Some("deleted".into()));
-        status.drift = vec![drift::entry(None, noun, desired, live)];
-        if let Some(verdict) = missing(facts, status) {
-            return Ok(Step::Settle(verdict));
-        }
+        missing(facts, "present", status)?;
     }
     let is_in_the_way = |other: &&Live| status.id.is_some() || other.name == object.spec.name;
     if let Some(other) = observed.live.as_ref().filter(is_in_the_way) {
         let rest = "is not the one that this object had. To take it over, delete this object and \
                     apply it again with an adoptionPolicy";
-        let verdict = ownership::name_taken(facts, &other.name, &other.arn, rest);
-        return Ok(Step::Settle(verdict));
+        return Err(ownership::name_taken(facts, &other.name, &other.arn, rest).into());
     }
 
     let (spec, stub) = (&object.spec, object.id.kind.descriptor().stub);
@@ -52,7 +45,7 @@ pub fn absent(facts: &Facts<'_>, observed: &Observed, status: &mut Status) -> Ou
             let summary = summary + " with empty lists, so that its cycle can refer to it";
             (content.clone(), String::new(), summary)
         }
-        (Err(verdict), ..) | (_, Some(verdict), ..) => return Ok(Step::Settle(verdict.clone())),
+        (Err(verdict), ..) | (_, Some(verdict), ..) => return Err(verdict.clone().into()),
     };
     let (mut tags, owner) = (spec.tags.clone(), &facts.related.owner);
     tags.extend(ownership::tags(object, owner, Origin::Created));
@@ -69,22 +62,21 @@ pub fn absent(facts: &Facts<'_>, observed: &Observed, status: &mut Status) -> Ou
     let purpose = Purpose::Create(hash);
     let mut write = Write::content(purpose, resource, content, !spec.publish, summary);
     write.change = Change::Create;
-    Ok(write.into())
+    Ok(write)
 }
 
-/// The verdict for what was deleted in the console, unless it may be created again.
-pub fn missing(facts: &Facts<'_>, status: &Status) -> Option<Verdict> {
-    let object = facts.object;
-    let corrects = facts.settings.defaults.corrects(&object.spec.policies);
-    (!corrects && !consent::is_given(object, status, None)).then(|| {
-        let message = format!(
-            "The {} was deleted in Connect. Delete this object, or have a new one created, with a \
-             new ARN, with {}",
-            facts.noun(),
-            consent::offer(object, status, None)
-        );
-        Reason::Missing.because(message).polling()
-    })
+/// Records that what should be `desired` was deleted in the console, and stops unless it may be
+/// created again.
+pub fn missing(facts: &Facts<'_>, desired: &str, status: &mut Status) -> Outcome<()> {
+    let (object, noun) = (facts.object, facts.noun());
+    status.drift = vec![drift::entry(None, noun, Some(desired), Some("deleted"))];
+    let offer = consent::offer(object, status, None);
+    let message = format!(
+        "The {noun} was deleted in Connect. Delete this object, or have a new one created, with a \
+         new ARN, with {offer}"
+    );
+    let may_create = facts.corrects() || consent::is_given(object, status, None);
+    stop_at((!may_create).then(|| Reason::Missing.because(message).polling()))
 }
 
 pub fn present(facts: &Facts<'_>, live: &Live, status: &mut Status) -> Outcome {
@@ -92,7 +84,7 @@ pub fn present(facts: &Facts<'_>, live: &Live, status: &mut Status) -> Outcome {
     record::ask_for_baseline(facts, live, status)?;
     record::own(facts, live, status);
     if let Some(write) = undo::next(facts, live, status) {
-        return Ok(write.into());
+        return Ok(write);
     }
     let applied = status.applied.clone().unwrap_or_default();
     let gaps = gaps::find(facts, &applied, live)?;
@@ -107,49 +99,40 @@ pub fn present(facts: &Facts<'_>, live: &Live, status: &mut Status) -> Outcome {
     }
     if let Some(difference) = ownership::immutable_difference(object, live) {
         let message = format!("The {noun} in Connect {difference}, which cannot change.");
-        return Ok(Step::Settle(Reason::InvalidSpec.because(message)));
+        return Err(Reason::InvalidSpec.because(message).into());
     }
 
     let has_consent =
         consent::is_given(object, status, Some(live)) || status.overwriting.contains(&live.hash());
-    let may_overwrite = has_consent || facts.settings.defaults.corrects(&object.spec.policies);
-    // Half a change could be worse than none, so nothing is written while the content has to wait.
-    let desired = match &plan.desired {
-        Ok(desired) => desired,
-        Err(_) if plan.may_stub && !may_overwrite && has_foreign_draft(facts, &applied, live)? => {
+    let may_overwrite = has_consent || facts.corrects();
+    if plan.desired.is_err() && plan.may_stub {
+        if !may_overwrite && has_foreign_draft(facts, &applied, live)? {
             let edit = "In Connect, its draft was edited.";
-            return Ok(Step::Settle(conflict(object, status, live, edit)));
+            return Err(conflict(object, status, live, edit).into());
         }
-        Err(verdict) => {
-            let summary = "publish a stub, so that its cycle can refer to it";
-            let backups = gaps::at_risk(facts, &applied, live, false);
-            let write = stub_over(facts, live, Purpose::Stub, summary, backups);
-            return Ok(match write.filter(|_| plan.may_stub) {
-                Some(write) => write.with_consent(has_consent).into(),
-                None => Step::Settle(verdict.clone()),
-            });
+        let summary = "publish a stub, so that its cycle can refer to it";
+        let backups = gaps::at_risk(facts, &applied, live, false);
+        if let Some(write) = stub_over(facts, live, Purpose::Stub, summary, backups) {
+            return Ok(write.with_consent(has_consent));
         }
-    };
-    if let Some(rejection) = &status.rejected {
-        return Ok(Step::Settle(Reason::Rejected.because(&rejection.message)));
     }
+    // Half a change could be worse than none, so nothing is written while the content has to wait.
+    let desired = facts.need_desired()?;
+    stop_at((status.rejected.as_ref()).map(|it| Reason::Rejected.because(&it.message)))?;
     if !may_overwrite && let Some(sides) = clash(facts, &applied, live, &gaps)? {
-        return Ok(Step::Settle(conflict(object, status, live, &sides)));
+        return Err(conflict(object, status, live, &sides).into());
     }
-    let due = gaps.iter().filter(|gap| may_overwrite || !gap.is_edited());
-    let due = due.map(|gap| &gap.field).collect_vec();
+    let due = gaps
+        .into_iter()
+        .filter(|gap| may_overwrite || !gap.is_edited());
+    let due = due.map(|gap| gap.field).collect_vec();
     if due.is_empty() {
         status.overwriting.clear();
         let ready = || Reason::Succeeded.because(ready_message(facts, live, status));
-        return Ok(Step::Settle(plan.not_ready.clone().unwrap_or_else(ready)));
+        return Err(plan.not_ready.clone().unwrap_or_else(ready).into());
     }
-    if let Some(verdict) = obstacle(facts, live, &due)? {
-        return Ok(Step::Settle(verdict));
-    }
-    Ok(match edit(facts, &applied, live, desired, &due)? {
-        Step::Write(write) => write.with_consent(has_consent).into(),
-        step => step,
-    })
+    stop_at(obstacle(facts, live, &due)?)?;
+    Ok(edit(facts, &applied, live, desired, &due)?.with_consent(has_consent))
 }
 
 fn ready_message(facts: &Facts<'_>, live: &Live, status: &Status) -> String {
@@ -174,15 +157,15 @@ fn ready_message(facts: &Facts<'_>, live: &Live, status: &Status) -> String {
 }
 
 /// What can be known beforehand to stop an edit, so that none of it is written.
-fn obstacle(facts: &Facts<'_>, live: &Live, due: &[&Field]) -> Result<Option<Verdict>, Need> {
+fn obstacle(facts: &Facts<'_>, live: &Live, due: &[Field]) -> Result<Option<Verdict>, Need> {
     let plan = facts.plan()?;
-    if due.contains(&&Field::Content) && plan.blocked.is_some() {
+    if due.contains(&Field::Content) && plan.blocked.is_some() {
         return Ok(plan.blocked.clone());
     }
-    if due.contains(&&Field::Content) && facts.object.id.kind.is_association() {
+    if due.contains(&Field::Content) && facts.object.id.kind.is_association() {
         return association::unfit_destination(facts);
     }
-    if !due.contains(&&Field::Name) {
+    if !due.contains(&Field::Name) {
         return Ok(None);
     }
     let namesakes = facts.gathered.namesakes.as_ref().ok_or(Need::Namesakes)?;
@@ -199,12 +182,12 @@ fn edit(
     applied: &Applied,
     live: &Live,
     desired: &Desired,
-    due: &[&Field],
+    due: &[Field],
 ) -> Outcome {
     let (spec, noun) = (&facts.object.spec, facts.noun());
     let purpose = Purpose::Edit(desired.digest.exact.clone());
-    if live.archived && needs_restoring(due) {
-        return Ok(Write::state(purpose, live, false, noun).into());
+    if live.archived && due.iter().any(needs_restoring) {
+        return Ok(Write::state(purpose, live, false, noun));
     }
     let content = || {
         let drafting = record::is_drafting(facts, live);
@@ -220,39 +203,33 @@ fn edit(
         Write::content(purpose.clone(), live.resource(), content, drafting, summary)
             .backing_up(gaps::at_risk(facts, applied, live, drafting))
     };
-    let writes_content = due.contains(&&Field::Content);
+    let writes_content = due.contains(&Field::Content);
     // What was refused last time goes first: if it is refused again, there is nothing to undo.
-    let mut refused = facts
-        .memory
-        .refusals
-        .iter()
-        .filter(|it| it.purpose == purpose);
+    let mut refused = (facts.memory.refusals.iter()).filter(|it| it.purpose == purpose);
     if writes_content && refused.any(|it| matches!(it.change, Change::Publish | Change::SaveDraft))
     {
-        return Ok(content().into());
+        return Ok(content());
     }
-    let early = metadata(facts, live, due, &purpose).or_else(|| tags(live, due, &purpose));
+    let early = metadata(facts, live, due, purpose.clone()).or_else(|| tags(live, due, &purpose));
     if let Some(write) = early.or_else(|| writes_content.then(content)) {
-        return Ok(write.into());
+        return Ok(write);
     }
     if spec.archived {
         let query = Query::new(Goal::Archive, [Entry::id_in(&live.arn)]);
-        if let Some(verdict) = deletion::wait(facts, Goal::Archive, facts.usage(query)?) {
-            return Ok(Step::Settle(verdict));
-        }
+        stop_at(deletion::wait(facts, Goal::Archive, facts.usage(query)?))?;
     }
-    Ok(Write::state(purpose, live, spec.archived, noun).into())
+    Ok(Write::state(purpose, live, spec.archived, noun))
 }
 
-fn metadata(facts: &Facts<'_>, live: &Live, due: &[&Field], purpose: &Purpose) -> Option<Write> {
+fn metadata(facts: &Facts<'_>, live: &Live, due: &[Field], purpose: Purpose) -> Option<Write> {
     let (spec, mut after) = (&facts.object.spec, live.resource());
     let description = facts.description();
     // Connect may refuse to clear a description. So that travels alone, and a first description
     // waits for the content, as it could not be undone.
     let is_clearing = description.is_empty() && spec.parent.is_none();
-    let describes = due.contains(&&Field::Description)
-        && !(live.description.is_empty() && due.contains(&&Field::Content));
-    let renames = due.contains(&&Field::Name) && !(describes && is_clearing);
+    let describes = due.contains(&Field::Description)
+        && !(live.description.is_empty() && due.contains(&Field::Content));
+    let renames = due.contains(&Field::Name) && !(describes && is_clearing);
     let summary = match (renames, describes) {
         (true, true) => format!("rename it to \"{}\", with a new description", spec.name),
         (true, false) => format!("rename it to \"{}\"", spec.name),
@@ -266,27 +243,24 @@ fn metadata(facts: &Facts<'_>, live: &Live, due: &[&Field], purpose: &Purpose) -
     if describes {
         after.description = description;
     }
-    let write = Write::new(purpose.clone(), Change::Metadata, after, summary);
-    Some(write)
+    Some(Write::new(purpose, Change::Metadata, after, summary))
 }
 
-pub fn tags(live: &Live, due: &[&Field], purpose: &Purpose) -> Option<Write> {
+pub fn tags(live: &Live, due: &[Field], purpose: &Purpose) -> Option<Write> {
     let tags = due.iter().filter_map(|field| match field {
-        Field::Tag(key, value) => Some((key, value)),
+        Field::Tag(key, value) => Some((key.clone(), value.clone())),
         _ => None,
     });
     let (set, unset): (Vec<_>, Vec<_>) = tags.partition(|(_, value)| value.is_some());
     // Removing first makes room, should the resource have all the tags that it may.
     let mut steps = [(Change::Untag, "remove", unset), (Change::Tag, "set", set)].into_iter();
     let (change, verb, tags) = steps.find(|(.., tags)| !tags.is_empty())?;
+    let summary = format!("{verb} tags ({})", tags.iter().map(|it| &it.0).join(", "));
     let mut after = live.resource();
-    for (key, value) in &tags {
-        match value {
-            Some(value) => after.tags.insert((*key).clone(), value.clone()),
-            None => after.tags.remove(*key),
-        };
+    for (key, value) in tags {
+        after.tags.remove(&key);
+        after.tags.extend(value.map(|value| (key, value)));
     }
-    let summary = format!("{verb} tags ({})", tags.iter().map(|it| it.0).join(", "));
     Some(Write::new(purpose.clone(), change, after, summary))
 }
 
@@ -306,9 +280,8 @@ pub fn stub_over(
 }
 
 /// Whether an archived resource takes updates is not documented.
-fn needs_restoring(due: &[&Field]) -> bool {
-    let mut due = due.iter();
-    due.any(|field| matches!(field, Field::Content | Field::Name | Field::Description))
+fn needs_restoring(field: &Field) -> bool {
+    matches!(field, Field::Content | Field::Name | Field::Description)
 }
 
 /// Whether there is a draft with an edit that Git lacks.
@@ -332,7 +305,7 @@ fn clash(
     let requested = requested.map(|gap| &gap.field).collect_vec();
     let is_in_the_way = |gap: &&Gap| match gap.field {
         _ if gap.is_requested => true,
-        Field::State => live.archived && needs_restoring(&requested),
+        Field::State => live.archived && requested.iter().any(|it| needs_restoring(it)),
         // Without our tags it may be somebody else's by now.
         _ => gap.is_ownership() && !requested.is_empty(),
     };
@@ -381,10 +354,7 @@ fn how_to_keep(object: &Object) -> &'static str {
 
 fn conflict(object: &Object, status: &Status, live: &Live, sides: &str) -> Verdict {
     let to_keep = how_to_keep(object);
-    let draft = match live.draft {
-        Some(_) => ", with `--draft` for a draft",
-        None => "",
-    };
+    let draft = (live.draft.as_ref()).map_or("", |_| ", with `--draft` for a draft");
     Reason::Conflict.because(format!(
         "Applying this would overwrite an edit made in Connect, so nothing is written. {sides} \
          {to_keep}{draft}, or overwrite it with {}",

@@ -43,17 +43,13 @@ pub fn why_kept(facts: &Facts<'_>, origin: Origin) -> Result<Option<String>, Nee
         (None, Some(heir)) if facts.object.id.kind.is_integration() => {
             (heir.status.id.is_some()).then(|| format!("{} wants it too", heir.id))
         }
-        (None, heir) => heir
-            .as_ref()
-            .map(|heir| format!("{} wants its name", heir.id)),
+        (None, heir) => heir.as_ref().map(|it| format!("{} wants its name", it.id)),
     })
 }
 
 pub fn retain(facts: &Facts<'_>, why: &str) -> Step {
-    Step::Release(Some(format!(
-        "The {} stays in Connect: {why}.",
-        facts.noun()
-    )))
+    let noun = facts.noun();
+    Step::Release(Some(format!("The {noun} stays in Connect: {why}.")))
 }
 
 /// Whether Connect may hold a stub of ours in place of the content.
@@ -79,31 +75,32 @@ pub fn decide(facts: &Facts<'_>, observed: &Observed, status: &mut Status) -> Ou
     // A terminating object takes nothing over, so it does not matter what it could take.
     let is_marked = |live: &Live| live.tag(tag::OWNER) == Some(&facts.related.owner);
     if status.id.is_none() && observed.live.as_ref().is_some_and(|live| !is_marked(live)) {
-        return Ok(Step::Release(None));
+        return Err(Step::Release(None));
     }
-    let live = match (ownership::of(facts, observed, status)?, &observed.live) {
-        (Ownership::Absent, _) if facts.object.id.kind.is_versions() => {
+    let live = match (ownership::of(facts, observed, status), &observed.live) {
+        (Err(need @ Step::Need(_)), _) => return Err(need),
+        (Ok(_), _) if facts.object.id.kind.is_versions() => {
             return versions::delete(facts, observed, status);
         }
-        (Ownership::Ours, Some(live)) => live,
-        (Ownership::Absent, _) | (_, None) => return Ok(Step::Release(None)),
-        (Ownership::Untagged, _) => return Ok(retain(facts, "it no longer has our tags")),
-        _ => return Ok(retain(facts, "it is not this object's")),
+        (Ok(Ownership::Ours), Some(live)) => live,
+        (Ok(Ownership::Absent), _) | (_, None) => return Err(Step::Release(None)),
+        (Ok(Ownership::Untagged), _) => return Err(retain(facts, "it no longer has our tags")),
+        _ => return Err(retain(facts, "it is not this object's")),
     };
     let retained = why_kept(facts, origin(&live.tags))?;
     let has_given_up = status.emptied.as_ref().is_some_and(|it| it.given_up);
     if (retained.is_some() || has_given_up || !is_emptied(facts, live))
         && let Some(write) = refill(facts, live, status)?
     {
-        return Ok(write.into());
+        return Ok(write);
     }
     if let Some(why) = retained {
-        return Ok(retain(facts, &why));
+        return Err(retain(facts, &why));
     }
 
     let usage = facts.usage(Query::new(Goal::Delete, [Entry::id_in(&live.arn)]))?;
     let Some(mut verdict) = obstacle(facts, usage) else {
-        return Ok(delete(facts, live).into());
+        return Ok(delete(facts, live));
     };
     if may_be_emptied(status) {
         let is_cycle_going = match usage {
@@ -113,10 +110,10 @@ pub fn decide(facts: &Facts<'_>, observed: &Observed, status: &mut Status) -> Ou
         };
         if is_cycle_going && !has_given_up {
             record::own(facts, live, status);
-            return Ok(Step::Settle(verdict.retrying(Retry::Shortly)));
+            return Err(verdict.retrying(Retry::Shortly).into());
         }
         if let Some(write) = refill(facts, live, status)? {
-            return Ok(write.into());
+            return Ok(write);
         }
     }
     // A flow that has had its own turn is emptied again on request, whatever the others have done.
@@ -137,10 +134,10 @@ pub fn decide(facts: &Facts<'_>, observed: &Observed, status: &mut Status) -> Ou
         let unlink = |it| unlink(it).backing_up(backups(live));
         let stub = converge::stub_over(facts, live, Purpose::Empty, summary, backups(live));
         if let Some(write) = stub.or_else(|| unlinked(facts, live).map(unlink)) {
-            return Ok(write.into());
+            return Ok(write);
         }
     }
-    meanwhile(facts, verdict, converge::present(facts, live, status)?)
+    meanwhile(facts, verdict, converge::present(facts, live, status))
 }
 
 /// Why the deletion may not be sent now: a user, or Connect's last answer.
@@ -155,22 +152,19 @@ pub fn obstacle(facts: &Facts<'_>, usage: &Usage) -> Option<Verdict> {
 }
 
 /// A deletion that has to wait goes on applying the spec, of which `applying` is the next step.
-pub fn meanwhile(facts: &Facts<'_>, waiting: Verdict, applying: Step) -> Outcome {
-    let stopped = |verdict: &Verdict| {
-        let sentence = format!("The spec is not applied meanwhile. {}", verdict.message);
-        Step::Settle(waiting.clone().and(sentence))
-    };
-    Ok(match (&applying, &facts.plan()?.lint_errors) {
-        (Step::Write(write), Some(errors)) if write.sends_the_spec() => {
-            stopped(&Reason::InvalidSpec.because(errors))
-        }
-        (Step::Write(write), _) => match super::obstacle(facts, write) {
-            Some(verdict) => stopped(&verdict),
-            None => applying,
+pub fn meanwhile(facts: &Facts<'_>, waiting: Verdict, applying: Outcome) -> Outcome {
+    let why = match (applying, &facts.plan()?.lint_errors) {
+        (Err(need @ Step::Need(_)), _) => return Err(need),
+        (Ok(write), Some(errors)) if write.sends_the_spec() => errors.clone(),
+        (Ok(write), _) => match super::obstacle(facts, &write) {
+            Some(verdict) => verdict.message,
+            None => return Ok(write),
         },
-        (Step::Settle(verdict), _) if verdict.reason.is_stalled() => stopped(verdict),
-        _ => Step::Settle(waiting),
-    })
+        (Err(Step::Settle(verdict)), _) if verdict.reason.is_stalled() => verdict.message,
+        _ => return Err(waiting.into()),
+    };
+    let sentence = format!("The spec is not applied meanwhile. {why}");
+    Err(waiting.and(sentence).into())
 }
 
 fn delete(facts: &Facts<'_>, live: &Live) -> Write {
@@ -240,15 +234,13 @@ pub fn wait(facts: &Facts<'_>, goal: Goal, usage: &Usage) -> Option<Verdict> {
         }
         Usage::InUse(users) => {
             let users = users.join(", which is used by ");
-            let message = match goal {
-                Goal::Archive => format!(
-                    "The {noun} is used by {users}, and will be archived when that use ends. To keep \
-                     it active, set state: ACTIVE."
-                ),
-                _ => format!(
-                    "The {noun} is used by {users}, and will be deleted when that use ends."
-                ),
+            let then = match goal {
+                Goal::Archive => {
+                    "archived when that use ends. To keep it active, set state: ACTIVE"
+                }
+                _ => "deleted when that use ends",
             };
+            let message = format!("The {noun} is used by {users}, and will be {then}.");
             Reason::InUse.because(message).polling()
         }
     })

@@ -21,8 +21,10 @@ pub fn between(desired: &Content, live: &Content) -> Vec<DriftEntry> {
         Value::String(text) => Some(text),
         other => Some(other.to_string()),
     };
-    let changes = changes(desired, live).into_iter();
-    let entries = changes.map(|it| entry(it.action, &it.field, text(it.from), text(it.to)));
+    let entries = changes(desired, live).into_iter().map(|it| {
+        let (from, to) = (text(it.from), text(it.to));
+        entry(it.action, &it.field, from.as_deref(), to.as_deref())
+    });
     entries.pad_using(1, |_| unspecified()).collect()
 }
 
@@ -61,8 +63,7 @@ fn changes(from: &Content, to: &Content) -> Vec<Change> {
 
 /// The entry for content that is known to be edited only by its hash.
 pub fn unspecified() -> DriftEntry {
-    let (desired, live) = (Some("as applied".into()), Some("edited".into()));
-    entry(None, "content", desired, live)
+    entry(None, "content", Some("as applied"), Some("edited"))
 }
 
 /// Where two contents differ, in the words of a manifest: `welcome: text; goodbye: added`.
@@ -90,26 +91,24 @@ pub fn places(from: &Content, to: &Content) -> String {
 }
 
 pub fn entry(
-    action: Option<String>,
+    id: Option<String>,
     field: &str,
-    desired: Option<String>,
-    live: Option<String>,
+    desired: Option<&str>,
+    live: Option<&str>,
 ) -> DriftEntry {
     // In a long text, the part to show is the part that differs.
-    let same = (desired.as_ref().zip(live.as_ref())).map_or(0, |(desired, live)| {
-        let pairs = desired.chars().zip(live.chars());
-        pairs.take_while(|(a, b)| a == b).count()
-    });
-    let skip = if same > VALUE_CHARS / 2 {
-        same - VALUE_CHARS / 4
-    } else {
-        0
-    };
+    let pairs = desired
+        .unwrap_or("")
+        .chars()
+        .zip(live.unwrap_or("").chars());
+    let same = pairs.take_while(|(a, b)| a == b).count();
+    let skip = (same > VALUE_CHARS / 2).then(|| same - VALUE_CHARS / 4);
+    let [desired, live] = [desired, live].map(|it| Some(excerpt(it?, skip.unwrap_or(0))));
     DriftEntry {
-        action: action.map(|id| excerpt(&id, 0)),
+        action: id.map(|id| excerpt(&id, 0)),
         field: excerpt(field, 0),
-        desired: desired.map(|text| excerpt(&text, skip)),
-        live: live.map(|text| excerpt(&text, skip)),
+        desired,
+        live,
     }
 }
 

@@ -5,8 +5,10 @@ use std::{collections::BTreeMap, sync::Arc, time::Duration};
 use connectflow_connect::{Change, Entry, alias_description, tag};
 use connectflow_manifest::Origin;
 
+use super::Outcome;
 use crate::{
     Object, Revision, Settings, Verdict,
+    digest::Digest,
     memory::Memory,
     observed::{Live, Observed},
     plan::{Desired, Plan},
@@ -105,6 +107,16 @@ impl<'a> Facts<'a> {
         self.gathered.plan.as_ref()?.desired.as_ref().ok()
     }
 
+    /// The desired content. Without it, the decision ends with the reason.
+    pub(super) fn need_desired(&self) -> Outcome<&'a Desired> {
+        Ok(self.plan()?.desired.as_ref().map_err(Verdict::clone)?)
+    }
+
+    /// Whether this content treats a contact as the desired content does.
+    pub(super) fn is_desired(&self, live: &Digest) -> bool {
+        (self.desired()).is_some_and(|it| it.digest.behaviour == live.behaviour)
+    }
+
     pub(super) fn last_applied(&self) -> Result<Option<&'a Revision>, Need> {
         let revision = self.gathered.last_applied.as_ref();
         revision.map(Option::as_ref).ok_or(Need::LastApplied)
@@ -126,6 +138,10 @@ impl<'a> Facts<'a> {
         let defaults = self.settings.defaults;
         !self.object.id.kind.is_association()
             && defaults.deletes(&self.object.spec.policies, origin)
+    }
+
+    pub(super) fn corrects(&self) -> bool {
+        self.settings.defaults.corrects(&self.object.spec.policies)
     }
 
     /// The description that Connect should have. A marker leaves less room for it.

@@ -65,8 +65,7 @@ pub fn find(facts: &Facts<'_>, applied: &Applied, live: &Live) -> Result<Vec<Gap
 }
 
 fn three_way(field: Field, label: &str, [desired, base, live]: [Option<&str>; 3]) -> Option<Gap> {
-    let owned = |text: Option<&str>| text.map(str::to_owned);
-    let drift = (live != base).then(|| drift::entry(None, label, owned(base), owned(live)));
+    let drift = (live != base).then(|| drift::entry(None, label, base, live));
     (live != desired).then(|| Gap {
         field,
         is_requested: desired != base,
@@ -86,33 +85,30 @@ fn content(facts: &Facts<'_>, applied: &Applied, live: &Live) -> Result<Option<G
         (Some(live), Some(desired)) if !is_requested => {
             drift::between(&desired.content, live.content)
         }
-        (Some(live), _) => match (base_for(facts, applied, live)?, desired) {
-            (base, Some(desired))
-                if is_half_written(facts, applied, base.as_ref(), &desired.content, live) =>
-            {
-                Vec::new()
-            }
-            (Some(base), Some(it)) if drift::is_taken_in(&base, live.content, &it.content) => {
-                Vec::new()
-            }
-            // The console has saved it in other words since we last looked.
-            (Some(base), _) if digest::behaviour(&base) == digest::behaviour(live.content) => {
-                Vec::new()
-            }
-            (Some(base), _) => drift::between(&base, live.content),
-            (None, Some(desired)) => drift::between(&desired.content, live.content),
-            (None, None) => Vec::from_iter(applied.content.as_ref().map(|_| drift::unspecified())),
-        },
+        (Some(live), _) => edits(facts, applied, live)?,
     };
-    let is_equal = desired.is_none_or(|desired| {
-        compared.is_some_and(|live| live.digest.behaviour == desired.digest.behaviour)
-    });
+    let is_equal = desired.is_none() || compared.is_some_and(|it| facts.is_desired(it.digest));
     let gap = Gap {
         field: Field::Content,
         is_requested,
         drift,
     };
     Ok((is_requested || !is_equal || gap.is_edited()).then_some(gap))
+}
+
+/// What `live` has that we did not write, when the spec no longer shows what we did.
+fn edits(facts: &Facts<'_>, applied: &Applied, live: Edition<'_>) -> Result<Vec<DriftEntry>, Need> {
+    let base = base_for(facts, applied, live)?;
+    let (base, desired) = (base.as_ref(), facts.desired().map(|it| &it.content));
+    let is_no_edit = desired.is_some_and(|it| is_half_written(facts, applied, base, it, live))
+        || (base.zip(desired)).is_some_and(|(base, it)| drift::is_taken_in(base, live.content, it))
+        // The console has saved it in other words since we last looked.
+        || base.is_some_and(|base| digest::behaviour(base) == digest::behaviour(live.content));
+    Ok(match base.or(desired) {
+        _ if is_no_edit => Vec::new(),
+        Some(ours) => drift::between(ours, live.content),
+        None => Vec::from_iter(applied.content.as_ref().map(|_| drift::unspecified())),
+    })
 }
 
 /// The content that was last applied, if its revision is there and up to date.
@@ -195,13 +191,9 @@ pub fn is_on_the_way(from: &Content, to: &Content, live: &Content) -> bool {
 /// Whether overwriting this content would lose no behaviour but what Git has, or had.
 pub fn is_ours(facts: &Facts<'_>, applied: &Applied, live: &Edition<'_>) -> bool {
     let (live, base) = (live.digest, applied.content.as_ref());
-    live.is_stub
-        || facts
-            .desired()
-            .is_some_and(|it| it.digest.behaviour == live.behaviour)
-        || base.is_some_and(|base| {
-            base.matches(&live.fingerprint) || base.published.as_ref() == Some(&live.fingerprint)
-        })
+    let was_published = base.and_then(|it| it.published.as_ref()) == Some(&live.fingerprint);
+    let was_applied = base.is_some_and(|it| it.matches(&live.fingerprint));
+    live.is_stub || facts.is_desired(live) || was_applied || was_published
 }
 
 /// Backups of what a write would overwrite that is not known to be exactly what we wrote.
@@ -214,28 +206,22 @@ pub fn at_risk(
     if association::is_vacant(facts, live) {
         return Vec::new();
     }
-    let base = applied.content.iter();
-    let base = base.flat_map(|it| {
-        [
-            Some(&it.rendered),
-            it.stored.as_ref(),
-            it.published_stored.as_ref(),
-        ]
-    });
-    let ours = base.chain([facts.desired().map(|it| &it.digest.exact)]);
-    let ours = ours.flatten().collect_vec();
-    let stub = facts.object.id.kind.descriptor().stub;
+    let base = applied.content.clone().unwrap_or_default();
+    let desired = facts.desired().map(|it| it.digest.exact.clone());
+    let ours = [
+        Some(base.rendered),
+        base.stored,
+        base.published_stored,
+        desired,
+    ];
+    let stub = (facts.object.id.kind.descriptor().stub).map(|it| it(live.flow_type.as_deref()));
     // A designer can put a note even on a stub.
     let is_bare_stub = |it: &Edition<'_>| {
-        let is_bare = |stub| digest::is_same_design(it.content, &stub);
-        it.digest.is_stub
-            && stub
-                .map(|it| it(live.flow_type.as_deref()))
-                .is_some_and(is_bare)
+        it.digest.is_stub && (stub.iter()).any(|stub| digest::is_same_design(it.content, stub))
     };
     live.editions()
         .filter(|it| it.is_draft || !only_draft)
-        .filter(|it| !is_bare_stub(it) && !ours.contains(&&it.digest.exact))
+        .filter(|it| !is_bare_stub(it) && !ours.contains(&Some(it.digest.exact.clone())))
         .map(|it| Revision::of(live, it.content, it.is_draft))
         .collect()
 }

@@ -4,7 +4,9 @@
 use connectflow_connect::{Change, Class, Error, Resource, integration, integration_token};
 use connectflow_manifest::{AdoptionPolicy, Origin, Status};
 
-use super::{Facts, Outcome, Purpose, Step, Write, consent, deletion, drift, ownership, record};
+use super::{
+    Facts, Outcome, Purpose, Step, Write, consent, deletion, drift, ownership, record, stop_at,
+};
 use crate::{
     Reason, Verdict,
     observed::{Live, Observed},
@@ -13,31 +15,27 @@ use crate::{
 
 pub fn converge(facts: &Facts<'_>, observed: &Observed, status: &mut Status) -> Outcome {
     let (object, noun) = (facts.object, facts.noun());
-    let desired = match &facts.plan()?.desired {
-        Ok(desired) => desired,
-        Err(verdict) => return Ok(Step::Settle(verdict.clone())),
-    };
+    let desired = facts.need_desired()?;
     let arn = desired.refs.values().next().map_or("", String::as_str);
     if let Some(live) = observed.live.as_ref().filter(|live| live.id == arn) {
         take(facts, live, status);
         let message = format!("{arn} is associated with the instance.");
-        return Ok(Step::Settle(Reason::Succeeded.because(message)));
+        return Err(Step::Settle(Reason::Succeeded.because(message)));
     }
 
     // If the key has come to stand for another, the old one stays, since flows may still call it.
     status.pending = None;
     if status.id.as_deref() == Some(arn) {
         record::forget_resource(status);
-        let (desired, live) = (Some("present".into()), Some("deleted".into()));
-        status.drift = vec![drift::entry(None, noun, desired, live)];
-        let corrects = facts.settings.defaults.corrects(&object.spec.policies);
-        if !corrects && !consent::is_given(object, status, None) {
+
+        status.drift = vec![drift::entry(None, noun, Some("present"), Some("deleted"))];
+        if !facts.corrects() && !consent::is_given(object, status, None) {
             let message = format!(
                 "{arn} was disassociated in Connect, so flows cannot call it. Delete this object, or \
                  have it associated again with {}",
                 consent::offer(object, status, None)
             );
-            return Ok(Step::Settle(Reason::Missing.because(message).polling()));
+            return Err(Step::Settle(Reason::Missing.because(message).polling()));
         }
     }
     // These tags are never sent. They tell the status of the write where the association came from.
@@ -46,7 +44,12 @@ pub fn converge(facts: &Facts<'_>, observed: &Observed, status: &mut Status) -> 
         ..integration(arn)
     };
     let purpose = Purpose::Create(desired.digest.exact.clone());
-    Ok(Write::new(purpose, Change::Create, after, format!("associate {arn}")).into())
+    Ok(Write::new(
+        purpose,
+        Change::Create,
+        after,
+        format!("associate {arn}"),
+    ))
 }
 
 /// Records an association that is there, whoever made it. That takes no write.
@@ -76,31 +79,29 @@ fn origin(live: &Live, status: &Status) -> Origin {
 
 pub fn delete(facts: &Facts<'_>, observed: &Observed, status: &mut Status) -> Outcome {
     let Some(live) = &observed.live else {
-        return Ok(Step::Release(None));
+        return Err(Step::Release(None));
     };
     let origin = origin(live, status);
     let adopts = facts.object.spec.policies.adoption_policy != AdoptionPolicy::Never;
     if origin == Origin::Adopted && !(adopts && status.id.is_some()) {
-        return Ok(deletion::retain(
+        return Err(deletion::retain(
             facts,
             "it was there before this object, which has not adopted it",
         ));
     }
     if let Some(why) = deletion::why_kept(facts, origin)? {
-        return Ok(deletion::retain(facts, &why));
+        return Err(deletion::retain(facts, &why));
     }
     // A new object has yet to say which function or bot it stands for.
     if let Some(heir) = &facts.related.heir {
         let message = format!("Waiting to see whether {} wants it too.", heir.id);
-        return Ok(Step::Settle(Reason::Progressing.because(message)));
+        return Err(Step::Settle(Reason::Progressing.because(message)));
     }
     let usage = facts.usage(Query::new(Goal::Delete, integration_token(&live.arn)))?;
-    if let Some(verdict) = deletion::obstacle(facts, usage) {
-        return Ok(Step::Settle(verdict));
-    }
+    stop_at(deletion::obstacle(facts, usage))?;
     let summary = format!("disassociate {}", live.arn);
     let write = Write::new(Purpose::Delete, Change::Delete, live.resource(), summary);
-    Ok(write.backing_up(deletion::backups(live)).into())
+    Ok(write.backing_up(deletion::backups(live)))
 }
 
 /// What a refusal to associate means, where that is more than the error says.

@@ -4,7 +4,7 @@ use connectflow_connect::{Change, Content, Resource, Tags, tag};
 use connectflow_manifest::{AdoptionPolicy, DriftEntry, DriftPolicy, Origin, Status};
 use itertools::Itertools;
 
-use super::{Facts, Need, Outcome, Purpose, Step, Write, association, drift, record};
+use super::{Facts, Need, Outcome, Purpose, Step, Write, association, drift, record, stop_at};
 use crate::{
     Object, Reason, Verdict,
     kinds::Drafts,
@@ -20,7 +20,6 @@ pub enum Ownership {
     Absent,
     /// It may be claimed, or adopted.
     Available(Purpose),
-    Refused(Verdict),
 }
 
 /// Of all that has an object's id, tags or name: the one to look at, and the names of its lookalikes.
@@ -67,14 +66,14 @@ fn is_replacement(object: &Object, owner: &str, live: &Resource) -> bool {
 }
 
 /// It also records in `status` a claim that is lost or regained, and a resource that is gone.
-pub fn of(facts: &Facts<'_>, observed: &Observed, status: &mut Status) -> Result<Ownership, Need> {
+pub fn of(facts: &Facts<'_>, observed: &Observed, status: &mut Status) -> Outcome<Ownership> {
     let (object, owner, noun) = (facts.object, &*facts.related.owner, facts.noun());
     if let Some((parent, resource)) = object.id.kind.parent().zip(observed.parent.as_ref())
         && let claim @ Some(_) = resource.tag(tag::CLAIM)
         && claim != facts.parent_claim()
     {
         status.claim_lost = status.id.is_some();
-        return Ok(claimed_elsewhere(resource, parent.kind.noun()));
+        return Err(claimed_elsewhere(resource, parent.kind.noun()));
     }
     if object.id.kind.is_versions() {
         status.claim_lost &= observed.parent.is_none();
@@ -85,24 +84,24 @@ pub fn of(facts: &Facts<'_>, observed: &Observed, status: &mut Status) -> Result
     };
     let Some(live) = observed.live.as_ref().filter(is_known) else {
         record::forget_resource(status);
-        return Ok(match status.claim_lost {
-            true => Ownership::Refused(Reason::ClaimedElsewhere.because(format!(
-                "Another object claimed this {noun} and has since deleted it. To create it anew, \
-                 delete this object and apply it again."
-            ))),
-            false => Ownership::Absent,
-        });
+        let message = format!(
+            "Another object claimed this {noun} and has since deleted it. To create it anew, delete \
+             this object and apply it again."
+        );
+        stop_at(
+            status
+                .claim_lost
+                .then(|| Reason::ClaimedElsewhere.because(message)),
+        )?;
+        return Ok(Ownership::Absent);
     };
     if !observed.lookalikes.is_empty() {
         let others = observed.lookalikes.iter().join("\", \"");
-        return Ok(refuse_name(
-            facts,
-            live,
-            &format!(
-                "has this object's owner tag, and so has \"{others}\", perhaps as a copy. Give the right \
+        let rest = format!(
+            "has this object's owner tag, and so has \"{others}\", perhaps as a copy. Give the right \
              one this object's name, or take our tags off the others"
-            ),
-        ));
+        );
+        return refuse_name(facts, live, &rest);
     }
 
     let (live_owner, claim) = (live.tag(tag::OWNER), live.tag(tag::CLAIM));
@@ -113,54 +112,47 @@ pub fn of(facts: &Facts<'_>, observed: &Observed, status: &mut Status) -> Result
     }
     if status.id.is_some() {
         status.claim_lost |= claim.is_some() || (live_owner.is_some() && !has_our_owner);
-        return Ok(match status.claim_lost {
-            true => claimed_elsewhere(live, noun),
-            false => Ownership::Untagged,
-        });
+        return match status.claim_lost {
+            true => Err(claimed_elsewhere(live, noun)),
+            false => Ok(Ownership::Untagged),
+        };
     }
     if has_our_owner && is_copy(facts, live)? {
         return Ok(Ownership::Absent);
     }
     if let Some(difference) = immutable_difference(object, live) {
         let rest = format!("{difference}, which cannot change. Choose another name, or delete it");
-        return Ok(refuse_name(facts, live, &rest));
+        return refuse_name(facts, live, &rest);
     }
     let choose = way_round(facts, live);
-    Ok(match (object.spec.policies.adoption_policy, live_owner) {
-        _ if has_our_owner => Ownership::Available(Purpose::Claim),
+    let rest = match (object.spec.policies.adoption_policy, live_owner) {
+        _ if has_our_owner => return Ok(Ownership::Available(Purpose::Claim)),
         // Two objects that both say Always must not take callers from each other.
         (_, Some(other)) if object.id.kind.is_association() && facts.related.has_owner => {
-            let rest =
-                format!("belongs to {other}. Only one object can have it: delete one of the two");
-            refuse_name(facts, live, &rest)
+            format!("belongs to {other}. Only one object can have it: delete one of the two")
         }
         (_, other)
             if association::is_vacant(facts, live)
                 && (other.is_none() || facts.related.is_orphan) =>
         {
-            Ownership::Available(Purpose::Adopt)
+            return Ok(Ownership::Available(Purpose::Adopt));
         }
-        (AdoptionPolicy::Always, _) => Ownership::Available(Purpose::Adopt),
-        (AdoptionPolicy::IfEqual, None) => if_equal(facts, live, "")?,
+        (AdoptionPolicy::Always, _) => return Ok(Ownership::Available(Purpose::Adopt)),
+        (AdoptionPolicy::IfEqual, None) => return if_equal(facts, live, ""),
         (_, Some(other)) if facts.related.is_orphan => {
-            if_equal(facts, live, &format!("was left behind by {other}. It "))?
+            return if_equal(facts, live, &format!("was left behind by {other}. It "));
         }
-        (_, Some(other)) => refuse_name(
-            facts,
-            live,
-            &format!(
-                "belongs to {other}. {choose}. To take it over, make the two equal and delete \
-             that object. adoptionPolicy: Always would take it too, and overwrite what its callers get"
-            ),
+        (_, Some(other)) => format!(
+            "belongs to {other}. {choose}. To take it over, make the two equal and delete that \
+             object. adoptionPolicy: Always would take it too, and overwrite what its callers get"
         ),
         (AdoptionPolicy::Never, None) => {
             let moves = object.id.kind.is_association() && !record::is_as_desired(facts, live);
             let policy = if moves { "Always" } else { "IfEqual or Always" };
-            let rest =
-                format!("is not ours. {choose}, or take it over with adoptionPolicy: {policy}");
-            refuse_name(facts, live, &rest)
+            format!("is not ours. {choose}, or take it over with adoptionPolicy: {policy}")
         }
-    })
+    };
+    refuse_name(facts, live, &rest)
 }
 
 /// How to leave `live` to whoever has it, as the start of a sentence.
@@ -209,32 +201,23 @@ fn rerouted(facts: &Facts<'_>, live: &Live) -> Option<Verdict> {
     )))
 }
 
-fn if_equal(facts: &Facts<'_>, live: &Live, history: &str) -> Result<Ownership, Need> {
-    let desired = match &facts.plan()?.desired {
-        Ok(desired) => desired,
-        Err(verdict) => return Ok(Ownership::Refused(verdict.clone())),
-    };
-    let object = facts.object;
+fn if_equal(facts: &Facts<'_>, live: &Live, history: &str) -> Outcome<Ownership> {
+    let (object, desired) = (facts.object, facts.need_desired()?);
     let is_left_as_draft =
         object.id.kind.descriptor().drafts == Drafts::AsFound && live.published.is_none();
     let difference = match live.compared(!object.spec.publish || is_left_as_draft) {
-        Some(it)
-            if it.digest.behaviour == desired.digest.behaviour || is_same_release(facts, live) =>
-        {
+        Some(it) if facts.is_desired(it.digest) || is_same_release(facts, live) => {
             return Ok(Ownership::Available(Purpose::Adopt));
         }
         Some(it) => drift::describe(&drift::between(&desired.content, it.content)),
         None => "it has never been published".into(),
     };
-    Ok(refuse_name(
-        facts,
-        live,
-        &format!(
-            "{history}differs from this object: {difference}. {}, make them equal with \
-         `connectflow pull`, or overwrite it with adoptionPolicy: Always",
-            way_round(facts, live)
-        ),
-    ))
+    let choose = way_round(facts, live);
+    let rest = format!(
+        "{history}differs from this object: {difference}. {choose}, make them equal with \
+         `connectflow pull`, or overwrite it with adoptionPolicy: Always"
+    );
+    refuse_name(facts, live, &rest)
 }
 
 /// Whether `live` points at another version than is desired, and the two hold the same content.
@@ -251,13 +234,11 @@ fn is_same_release(facts: &Facts<'_>, live: &Live) -> bool {
 
 /// We never replace a resource, as its ARN would change.
 pub fn immutable_difference(object: &Object, live: &Resource) -> Option<String> {
-    let spec = &object.spec;
+    let (spec, external) = (&object.spec, live.external_invocation);
     match &live.flow_type {
-        Some(flow_type) if live.flow_type != spec.flow_type => {
-            Some(format!("has the type {flow_type}"))
-        }
-        _ => (live.external_invocation != spec.external_invocation)
-            .then(|| format!("has externalInvocationEnabled {}", live.external_invocation)),
+        Some(actual) if live.flow_type != spec.flow_type => Some(format!("has the type {actual}")),
+        _ if external == spec.external_invocation => None,
+        _ => Some(format!("has externalInvocationEnabled {external}")),
     }
 }
 
@@ -288,9 +269,7 @@ pub fn drift_under_hold(facts: &Facts<'_>, live: &Live) -> Vec<DriftEntry> {
 /// One write, which also adds the spec's own tags where they displace nobody's.
 pub fn take(facts: &Facts<'_>, live: &Live, purpose: Purpose) -> Outcome {
     record::ask_for_baseline(facts, live, &facts.object.status)?;
-    if let Some(verdict) = rerouted(facts, live) {
-        return Ok(Step::Settle(verdict));
-    }
+    stop_at(rerouted(facts, live))?;
     let (object, policies) = (facts.object, &facts.object.spec.policies);
     let (verb, origin, has_consent) = match purpose {
         Purpose::Claim => ("claim", origin(&live.tags), false),
@@ -303,18 +282,15 @@ pub fn take(facts: &Facts<'_>, live: &Live, purpose: Purpose) -> Outcome {
             ("adopt", Origin::Adopted, has_consent)
         }
     };
-    let mut after = live.resource();
+    let (mut after, owner) = (live.resource(), &facts.related.owner);
     after.tags = object.spec.tags.clone();
     after.tags.extend(live.tags.clone());
-    after
-        .tags
-        .extend(tags(object, &facts.related.owner, origin));
-    let former = live.tag(tag::OWNER).filter(|it| *it != facts.related.owner);
+    after.tags.extend(tags(object, owner, origin));
+    let former = live.tag(tag::OWNER).filter(|it| it != owner);
     let former = former.map(|it| format!(" from {it}")).unwrap_or_default();
     let summary = format!("{verb} the {} \"{}\"{former}", facts.noun(), live.title());
     let has_consent = has_consent && !record::is_as_desired(facts, live);
-    let write = Write::new(purpose, Change::Tag, after, summary);
-    Ok(write.with_consent(has_consent).into())
+    Ok(Write::new(purpose, Change::Tag, after, summary).with_consent(has_consent))
 }
 
 pub fn name_taken(facts: &Facts<'_>, name: &str, arn: &str, rest: &str) -> Verdict {
@@ -326,12 +302,12 @@ pub fn name_taken(facts: &Facts<'_>, name: &str, arn: &str, rest: &str) -> Verdi
     Reason::NameTaken.because(format!("The {noun} \"{name}\" ({arn}) {exists}{rest}."))
 }
 
-fn refuse_name(facts: &Facts<'_>, live: &Resource, rest: &str) -> Ownership {
-    Ownership::Refused(name_taken(facts, live.title(), &live.arn, rest))
+fn refuse_name(facts: &Facts<'_>, live: &Resource, rest: &str) -> Outcome<Ownership> {
+    Err(name_taken(facts, live.title(), &live.arn, rest).into())
 }
 
-fn claimed_elsewhere(live: &Resource, noun: &str) -> Ownership {
-    Ownership::Refused(Reason::ClaimedElsewhere.because(format!(
+fn claimed_elsewhere(live: &Resource, noun: &str) -> Step {
+    Step::Settle(Reason::ClaimedElsewhere.because(format!(
         "The {noun} \"{}\" is claimed by another object ({}), perhaps in another cluster, so this one \
          neither writes nor deletes it. To claim it back, delete this object and apply it again.",
         live.title(),

@@ -18,13 +18,11 @@ const MAX_CONSENTS: usize = 8;
 
 /// Whether it is the draft that is written and compared.
 pub(super) fn is_drafting(facts: &Facts<'_>, live: &Live) -> bool {
-    let object = facts.object;
-    let is_left_as_found = object.id.kind.descriptor().drafts == Drafts::AsFound
-        && !facts.settings.defaults.corrects(&object.spec.policies)
+    let is_left_as_found = facts.object.id.kind.descriptor().drafts == Drafts::AsFound
+        && !facts.corrects()
         && live.published.is_none()
-        && (live.edition(true).zip(facts.desired()))
-            .is_some_and(|(draft, desired)| draft.digest.behaviour == desired.digest.behaviour);
-    !object.spec.publish || is_left_as_found
+        && (live.edition(true)).is_some_and(|draft| facts.is_desired(draft.digest));
+    !facts.object.spec.publish || is_left_as_found
 }
 
 /// What `applied` will be once the spec has been written in full.
@@ -52,11 +50,7 @@ fn applied_content(digest: &Digest, draft: bool) -> AppliedContent {
 
 /// Whether `applied` already has all that `target` asks for.
 fn has_reached(applied: &Applied, target: &Applied) -> bool {
-    let content = |it: &Applied| {
-        it.content
-            .as_ref()
-            .map(|it| (it.rendered.clone(), it.draft))
-    };
+    let content = |it: &Applied| it.content.clone().map(|it| (it.rendered, it.draft));
     (&applied.name, &applied.description) == (&target.name, &target.description)
         && (applied.archived, &applied.tags) == (target.archived, &target.tags)
         && (target.content.is_none() || content(applied) == content(target))
@@ -68,8 +62,7 @@ pub(super) fn is_as_desired(facts: &Facts<'_>, live: &Live) -> bool {
     (&live.name, live.archived) == (&spec.name, spec.archived)
         && live.description == facts.description()
         && (spec.tags.iter()).all(|(key, value)| live.tag(key).is_none_or(|it| it == value))
-        && (compared.zip(facts.desired()))
-            .is_some_and(|(live, desired)| live.digest.behaviour == desired.digest.behaviour)
+        && compared.is_some_and(|live| facts.is_desired(live.digest))
 }
 
 /// Whether `live` is, as far as it shows, what was last applied.
@@ -87,10 +80,8 @@ pub fn is_as_applied(object: &Object, owner: &str, live: &Resource) -> bool {
 /// As [`is_as_applied`], for the content alone.
 pub fn has_applied_content(object: &Object, live: &Resource) -> bool {
     object.status.applied_content().is_some_and(|content| {
-        let compared = match content.draft {
-            true => live.latest(),
-            false => live.published.as_ref(),
-        };
+        let draft = live.draft.as_ref().filter(|_| content.draft);
+        let compared = draft.or(live.published.as_ref());
         compared.is_some_and(|live| content.matches(&digest::fingerprint(live)))
     })
 }
@@ -149,9 +140,7 @@ pub(super) fn own(facts: &Facts<'_>, live: &Live, status: &mut Status) {
     }
     // An annotation that comes with the object was meant for an earlier one, which may have used it.
     if status.id.is_none() {
-        status
-            .spent_overwrite
-            .clone_from(&facts.object.request.overwrite);
+        status.spent_overwrite = facts.object.request.overwrite.clone();
     }
     (status.id, status.arn) = (Some(live.id.clone()), Some(live.arn.clone()));
     let observed = facts.gathered.observed.as_ref();
@@ -165,12 +154,7 @@ pub(super) fn own(facts: &Facts<'_>, live: &Live, status: &mut Status) {
         let is_sent = |live: &Digest| content.is_some_and(|it| it.matches(&live.fingerprint));
         catch_up(&mut applied, pending, live, is_sent);
     }
-    let is_desired = |live: &Digest| {
-        facts
-            .desired()
-            .is_some_and(|it| it.digest.behaviour == live.behaviour)
-    };
-    let has_desired_content = catch_up(&mut applied, &target, live, is_desired);
+    let has_desired_content = catch_up(&mut applied, &target, live, |it| facts.is_desired(it));
     (applied.tags).retain(|key, _| target.tags.contains_key(key) || live.tags.contains_key(key));
     if let Some(desired) = facts.desired().filter(|_| has_desired_content) {
         status.refs.clone_from(&desired.refs);
@@ -187,10 +171,8 @@ pub(super) fn own(facts: &Facts<'_>, live: &Live, status: &mut Status) {
 
     let plan = facts.gathered.plan.as_ref();
     // The plan of a draft says nothing of where the published content leads.
-    let is_planned = !drafting
-        || live
-            .content()
-            .is_none_or(|it| kinds::leads_to(it).is_empty());
+    let leads_to = || live.content().map(kinds::leads_to).unwrap_or_default();
+    let is_planned = !drafting || leads_to().is_empty();
     let reaches_no_stub =
         has_desired_content && is_planned && plan.is_some_and(|it| it.not_ready.is_none());
     status.not_callable = match status.not_callable {
@@ -200,8 +182,7 @@ pub(super) fn own(facts: &Facts<'_>, live: &Live, status: &mut Status) {
         _ => None,
     };
     let may_reach_stub = status.not_callable == Some(NotCallable::MayReachStub);
-    let content = live.content().filter(|_| may_reach_stub);
-    status.leads_to = content.map(kinds::leads_to).unwrap_or_default();
+    status.leads_to = may_reach_stub.then(leads_to).unwrap_or_default();
 }
 
 /// Moves `applied` to `target` wherever `live` is there already. Returns whether the content is.
@@ -223,11 +204,9 @@ fn catch_up(
     let in_place = target.tags.iter().filter(|(k, v)| live.tag(k) == Some(v));
     (applied.tags).extend(in_place.map(|(key, value)| (key.clone(), value.clone())));
 
-    let Some(content) = &target.content else {
-        return false;
-    };
-    let compared = live.compared(content.draft).map(|it| it.digest);
-    let Some(digest) = compared.filter(|it| has_content(it)) else {
+    let content = target.content.as_ref();
+    let compared = content.and_then(|content| Some(live.compared(content.draft)?.digest));
+    let Some((content, digest)) = content.zip(compared.filter(|it| has_content(it))) else {
         return false;
     };
     let base = applied.content.as_ref();
@@ -295,11 +274,11 @@ pub(super) fn config_map_keys(facts: &Facts<'_>, plan: &Plan, status: &mut Statu
 
 /// What an edit is about to write, for `status.pending`. `None` if all of it was applied before.
 fn pending(facts: &Facts<'_>, archived: bool) -> Option<Applied> {
-    let (object, status) = (facts.object, &facts.object.status);
-    let target = Applied {
-        archived,
-        ..target(facts, !object.spec.publish)
-    };
+    let (mut target, status) = (
+        target(facts, !facts.object.spec.publish),
+        &facts.object.status,
+    );
+    target.archived = archived;
     let applied = status.applied.as_ref().filter(|_| status.arn.is_some());
     (!applied.is_some_and(|it| has_reached(it, &target))).then_some(target)
 }
@@ -319,9 +298,9 @@ pub fn intent(status: &Status) -> (&Option<Applied>, &[String], &Option<Emptied>
     (&status.pending, &status.overwriting, &status.emptied)
 }
 
-/// The status as it is to be while `write` is on its way.
-pub fn before_write(facts: &Facts<'_>, before: Option<&Live>, write: &Write) -> Status {
-    let (object, mut status) = (facts.object, facts.object.status.clone());
+/// Records what has to be known while `write` is on its way.
+pub fn before_write(facts: &Facts<'_>, status: &mut Status, before: Option<&Live>, write: &Write) {
+    let object = facts.object;
     match write.purpose {
         Purpose::Create(_) | Purpose::Stub | Purpose::Edit(_) | Purpose::Empty => {
             status.pending = pending(facts, write.after.archived);
@@ -352,7 +331,7 @@ pub fn before_write(facts: &Facts<'_>, before: Option<&Live>, write: &Write) -> 
     }
     // The consent is for the resource as it was seen, and passes on to what our own writes make of it.
     if let Some(before) = before.filter(|_| write.has_consent) {
-        if consent::is_given(object, &status, Some(before)) {
+        if consent::is_given(object, status, Some(before)) {
             status.spent_overwrite.clone_from(&object.request.overwrite);
         }
         for hash in [before.hash(), Live::from(write.after.clone()).hash()] {
@@ -362,22 +341,21 @@ pub fn before_write(facts: &Facts<'_>, before: Option<&Live>, write: &Write) -> 
         let surplus = status.overwriting.len().saturating_sub(MAX_CONSENTS);
         status.overwriting.drain(..surplus);
     }
-    status
 }
 
-/// The status after a write that had its effect. `read` is what Connect gave back, if it was asked.
+/// Records a write that had its effect. `read` is what Connect gave back, if it was asked.
 pub fn after_write(
     facts: &Facts<'_>,
+    status: &mut Status,
     write: &Write,
     written: &Live,
     read: Option<&Live>,
-) -> Status {
-    let mut status = facts.object.status.clone();
+) {
     match write.change {
-        Change::Delete => forget_resource(&mut status),
+        Change::Delete => forget_resource(status),
         Change::DeleteVersion => {}
-        Change::CutVersion => versions::record_cut(facts, written, read, &mut status),
-        _ => own(facts, written, &mut status),
+        Change::CutVersion => versions::record_cut(facts, written, read, status),
+        _ => own(facts, written, status),
     }
     // Connect may add to what it stores. A note that a designer added in the same moment is not that.
     if write.change.writes_content()
@@ -393,7 +371,6 @@ pub fn after_write(
         };
         content.stored = stored.filter(is_ours).map(|it| it.digest.exact.clone());
     }
-    status
 }
 
 /// The revision that records what was last applied, if that is the desired content.

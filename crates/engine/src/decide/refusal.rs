@@ -21,12 +21,10 @@ fn objects(error: &Error) -> bool {
 
 /// The verdict for a write that got no answer. Each attempt at a deletion may cost a scan.
 pub fn unavailable(write: &Write, error: &Error) -> Verdict {
-    let retry = if write.change.deletes() {
-        Retry::Sparingly
-    } else {
-        Retry::Soon
-    };
-    Verdict::of_failure(error).retrying(retry)
+    match write.change.deletes() {
+        true => Verdict::of_failure(error).retrying(Retry::Sparingly),
+        false => Verdict::of_failure(error),
+    }
 }
 
 /// The verdict for a refused write, with when to send it again.
@@ -69,9 +67,8 @@ pub fn verdict(facts: &Facts<'_>, before: Option<&Live>, write: &Write, error: &
     };
     // Each attempt would restore an archived resource or remove a holiday, only to undo that.
     let was_archived = (facts.memory.edit.as_ref()).is_some_and(|it| it.before.archived);
-    match (was_archived || removes_items(facts, before, write))
-        && verdict.reason == Reason::Rejected
-    {
+    let is_disruptive = was_archived || removes_items(facts, before, write);
+    match is_disruptive && verdict.reason == Reason::Rejected {
         true => verdict,
         false => verdict.retrying(Retry::Slowly),
     }
@@ -141,18 +138,14 @@ pub fn rejection(
     mismatch: &str,
 ) -> Option<Rejection> {
     let is_of_the_spec = matches!(write.purpose, Purpose::Create(_) | Purpose::Edit(_));
-    Some(Rejection {
-        mark: mark(
-            facts.object,
-            facts.desired().filter(|_| is_of_the_spec)?,
-            read,
-        ),
-        message: format!(
-            "Connect took the write but reads back otherwise: {mismatch}. It is not sent again. Change \
-             the manifest to match, or try once more with {}",
-            consent::offer(facts.object, &facts.object.status, Some(read))
-        ),
-    })
+    let (object, desired) = (facts.object, facts.desired().filter(|_| is_of_the_spec)?);
+    let offer = consent::offer(object, &object.status, Some(read));
+    let message = format!(
+        "Connect took the write but reads back otherwise: {mismatch}. It is not sent again. Change \
+         the manifest to match, or try once more with {offer}"
+    );
+    let mark = mark(object, desired, read);
+    Some(Rejection { mark, message })
 }
 
 /// A hash of what is asked for and of what Connect holds. A rejection stands until either changes.

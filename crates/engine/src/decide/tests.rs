@@ -185,27 +185,17 @@ impl Case {
                     }
                     let written = Live::from(written);
                     let before = self.live.clone().map(Live::from);
-                    let mut acting = Object {
-                        status: decision.status,
+                    let mut status = decision.status;
+                    let acting = Object {
+                        status: status.clone(),
                         ..object.clone()
                     };
-                    acting.status = record::before_write(
-                        &Facts {
-                            object: &acting,
-                            ..facts
-                        },
-                        before.as_ref(),
-                        &write,
-                    );
-                    let status = record::after_write(
-                        &Facts {
-                            object: &acting,
-                            ..facts
-                        },
-                        &write,
-                        &written,
-                        Some(&written),
-                    );
+                    let facts = Facts {
+                        object: &acting,
+                        ..facts
+                    };
+                    record::before_write(&facts, &mut status, before.as_ref(), &write);
+                    record::after_write(&facts, &mut status, &write, &written, Some(&written));
                     self.manifest["status"] = json!(status);
                     self.live = (write.change != Change::Delete).then(|| written.resource());
                     gathered.observed = None;

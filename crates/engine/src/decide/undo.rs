@@ -89,6 +89,5 @@ fn tags(before: &Live, attempted: &Live, live: &Live) -> Option<Write> {
     let keys = before.tags.keys().chain(live.tags.keys()).unique();
     let changed = keys.filter(|key| is_ours([before, attempted, live].map(|it| it.tag(key))));
     let fields = changed.map(|key| Field::Tag(key.clone(), before.tags.get(key).cloned()));
-    let fields = fields.collect_vec();
-    converge::tags(live, &fields.iter().collect_vec(), &Purpose::Undo)
+    converge::tags(live, &fields.collect_vec(), &Purpose::Undo)
 }

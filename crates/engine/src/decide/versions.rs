@@ -2,20 +2,17 @@
 
 use std::{cmp::Reverse, sync::Arc};
 
-use connectflow_connect::{Change, Version, VersionMark};
+use connectflow_connect::{Change, Class, Version, VersionMark};
 use connectflow_manifest::{Applied, HistoryEntry, NotCallable, Origin, Status};
 use itertools::Itertools;
 
-use super::{Facts, Need, Outcome, Purpose, Step, Write, consent, converge, deletion, drift};
+use super::{Facts, Need, Outcome, Purpose, Step, Write, consent, converge, deletion, stop_at};
 use crate::{
-    Object, Reason, Revision, Verdict,
+    Object, Reason, Revision,
     observed::{Live, Observed},
     spec::Body,
     usage::{Goal, Query, Usage},
 };
-
-/// The number of each version whose content is known, and what it holds, newest first.
-type Known = [(i64, VersionMark)];
 
 pub fn converge(facts: &Facts<'_>, observed: &Observed, status: &mut Status) -> Outcome {
     let (object, plan) = (facts.object, facts.plan()?);
@@ -38,96 +35,87 @@ pub fn converge(facts: &Facts<'_>, observed: &Observed, status: &mut Status) -> 
         Some(entry(*number, mark))
     }));
     let known = known(facts, status, &remembered, &parent.versions);
-    status.history = (known.iter())
-        .filter(|(number, mark)| is_ours(facts, mark) || remembered.contains(&entry(*number, mark)))
-        .map(|(number, mark)| entry(*number, mark))
-        .collect();
+    let ours = ours(facts, parent);
+    let is_in_history = |it: &&HistoryEntry| ours.contains(it) || remembered.contains(it);
+    status.history = known.iter().filter(is_in_history).cloned().collect();
     sort_history(&mut status.history, &remembered);
     let mut discarded = status.discarded_versions.iter();
     let discard = discarded.find(|number| !observed.aliased.contains(number));
     let discard = discard.map(|number| deleting(Purpose::Prune, parent, *number));
 
-    let Some((number, mark)) = choose(facts, object, &known, current.as_ref()) else {
+    let Some(chosen) = choose(facts, object, &known, current.as_ref()) else {
         let document = pin(object).or(current.as_ref().map(|mark| &mark.document_sha256));
         let deleted = remembered.into_iter().find(|it| {
             (status.version, document) == (Some(it.version), Some(&it.document_sha256))
                 && !status.history.contains(it)
         });
         if let Some(deleted) = deleted {
-            let (desired, live) = (Some(deleted.version.to_string()), Some("deleted".into()));
-            status.drift = vec![drift::entry(None, facts.noun(), desired, live)];
-            status.history.insert(0, deleted);
-            if let Some(verdict) = converge::missing(facts, status) {
-                return Ok(Step::Settle(verdict));
-            }
+            status.history.insert(0, deleted.clone());
+            converge::missing(facts, &deleted.version.to_string(), status)?;
         }
-        let is_full = (facts.memory.refusals.iter()).any(|it| {
-            it.change == Change::CutVersion && it.class == connectflow_connect::Class::QuotaFull
-        });
-        let making_room = match is_full {
-            true => prune(facts, observed, &known, status.version, 1)?.ok(),
-            false => None,
-        };
-        return match discard.or(making_room) {
-            Some(write) => Ok(write.into()),
-            None => cut(facts, parent, current),
-        };
+        let mut refusals = facts.memory.refusals.iter();
+        let is_full =
+            refusals.any(|it| (it.change, it.class) == (Change::CutVersion, Class::QuotaFull));
+        if is_full
+            && let Some((old, Usage::Unused)) =
+                prunable(facts, observed, &known, status.version, 1)?
+        {
+            return Ok(discard.unwrap_or_else(|| deleting(Purpose::Prune, parent, old)));
+        }
+        return discard.map_or_else(|| cut(facts, parent, current), Ok);
     };
 
+    let number = chosen.version;
+
     if let Some((_, what)) = observed.broken.iter().find(|(it, _)| *it == number) {
-        return Ok(Step::Settle(Reason::DependencyNotReady.because(format!(
-            "Version {number} has the pinned hash, but refers to {what}. Calls that get there fail, \
+        return Err(Step::Settle(Reason::DependencyNotReady.because(format!(
+"Version {number} has the pinned hash, but refers to {what}. Calls that get there fail, \
              so no alias is moved to it. Apply the manifest that has this hash, which cuts a new \
              version, or pin another hash. To use it all the same, give the alias \
              `version: {number}` in place of its versionRef."
         ))));
     }
-    let chosen = entry(number, mark);
-    if !status.history.contains(&chosen) {
+    if !status.history.contains(chosen) {
         status.history.push(chosen.clone());
     }
-    sort_history(&mut status.history, &[chosen]);
+    sort_history(&mut status.history, std::slice::from_ref(chosen));
     status.id = Some(format!("{}:{number}", parent.id));
     status.arn = Some(format!("{}:{number}", parent.arn));
     status.version = Some(number);
-    status.document_sha256 = Some(mark.document_sha256.clone());
+    status.document_sha256 = Some(chosen.document_sha256.clone());
     status.not_callable = plan.not_ready.as_ref().map(|_| NotCallable::MayReachStub);
     let mut ready = Reason::Succeeded.because(format!("It stands for version {number}."));
     // A new version is reported first, so that aliases move before an old one goes.
     if facts.related.reported_id == status.id {
-        match discard.map_or_else(
-            || prune(facts, observed, &known, Some(number), 0),
-            |it| Ok(Ok(it)),
-        )? {
-            Ok(write) => return Ok(write.into()),
-            Err(Some(why)) => ready = ready.and(format!("Old versions are not pruned. {why}")),
-            Err(None) => {}
+        if let Some(write) = discard {
+            return Ok(write);
+        }
+        if let Some((old, usage)) = prunable(facts, observed, &known, Some(number), 0)? {
+            let Some(why) = deletion::wait(facts, Goal::Prune, usage) else {
+                return Ok(deleting(Purpose::Prune, parent, old));
+            };
+            ready = ready.and(format!("Old versions are not pruned. {}", why.message));
         }
     }
-    Ok(Step::Settle(plan.not_ready.clone().unwrap_or(ready)))
+    Err(plan.not_ready.clone().unwrap_or(ready).into())
 }
 
 pub fn delete(facts: &Facts<'_>, observed: &Observed, status: &mut Status) -> Outcome {
-    let Some(parent) = &observed.parent else {
-        return Ok(Step::Release(None));
-    };
+    let parent = observed.parent.as_ref().ok_or(Step::Release(None))?;
     if let Some(heir) = other_version_objects(facts).next() {
         let why = format!("Its versions stay in Connect: they pass to {}.", heir.id);
-        return Ok(Step::Release(Some(why)));
+        return Err(Step::Release(Some(why)));
     }
-    let is_own =
-        |it: &&Version| (it.mark.as_ref()).is_some_and(|it| it.object == facts.object.id.name);
+    let is_own = |it: &&Version| it.mark.iter().any(|it| it.object == facts.object.id.name);
     let own = parent.versions.iter().rev().filter(is_own).collect_vec();
-    let Some(newest) = own.first() else {
-        return Ok(Step::Release(None));
-    };
+    let newest = own.first().ok_or(Step::Release(None))?;
     let tokens = own.iter().map(|it| format!("{}:{}", parent.id, it.number));
     let usage = facts.usage(Query::new(Goal::Delete, tokens))?;
     match deletion::obstacle(facts, usage) {
         // A version that is cut while the others are being deleted would only be one more to delete.
-        Some(verdict) if !matches!(usage, Usage::InUse(_)) => Ok(Step::Settle(verdict)),
-        Some(verdict) => deletion::meanwhile(facts, verdict, converge(facts, observed, status)?),
-        None => Ok(deleting(Purpose::Delete, parent, newest.number).into()),
+        Some(verdict) if !matches!(usage, Usage::InUse(_)) => Err(verdict.into()),
+        Some(verdict) => deletion::meanwhile(facts, verdict, converge(facts, observed, status)),
+        None => Ok(deleting(Purpose::Delete, parent, newest.number)),
     }
 }
 
@@ -165,33 +153,28 @@ pub fn record_cut(facts: &Facts<'_>, written: &Live, read: Option<&Live>, status
     }
 }
 
-/// By the markers, and by our history where Connect answered a request for a new version with an old one.
+/// What each version is known to hold, newest first. Its marker says that, and so does our history
+/// where Connect answered a request for a new version with an old one.
 fn known(
     facts: &Facts<'_>,
     status: &Status,
     history: &[HistoryEntry],
     versions: &[Version],
-) -> Vec<(i64, VersionMark)> {
+) -> Vec<HistoryEntry> {
     let others = other_version_objects(facts).flat_map(|it| &it.status.discarded_versions);
     let discarded = status.discarded_versions.iter().chain(others).collect_vec();
     let mut known = Vec::new();
-    for version in versions
-        .iter()
-        .rev()
-        .filter(|it| !discarded.contains(&&it.number))
-    {
-        known.extend(version.mark.clone().map(|mark| (version.number, mark)));
-        for entry in history.iter().filter(|it| it.version == version.number) {
-            let mark = VersionMark {
-                object: version.mark.iter().map(|it| it.object.as_str()).collect(),
-                document_sha256: entry.document_sha256.clone(),
-                content_sha256: entry.content_sha256.clone(),
-            };
-            if version.mark.as_ref() != Some(&mark) {
-                known.push((version.number, mark));
-            }
-        }
+    for Version { number, mark, .. } in versions.iter().rev() {
+        let marked = mark.as_ref().map(|mark| entry(*number, mark));
+        let is_other = |it: &&HistoryEntry| it.version == *number && marked.as_ref() != Some(it);
+        known.extend(
+            marked
+                .iter()
+                .chain(history.iter().filter(is_other))
+                .cloned(),
+        );
     }
+    known.retain(|it| !discarded.contains(&&it.version));
     known
 }
 
@@ -251,30 +234,23 @@ fn is_applied_to_parent(facts: &Facts<'_>, fingerprint: &str) -> bool {
 fn choose<'a>(
     facts: &Facts<'_>,
     object: &Object,
-    known: &'a Known,
+    known: &'a [HistoryEntry],
     current: Option<&VersionMark>,
-) -> Option<(i64, &'a VersionMark)> {
-    let fits = |mark: &VersionMark| match current {
-        Some(current) => entry(0, mark) == entry(0, current),
-        None => pin(object) == Some(&mark.document_sha256),
+) -> Option<&'a HistoryEntry> {
+    let fits = |it: &&HistoryEntry| match current {
+        Some(current) => **it == entry(it.version, current),
+        None => pin(object) == Some(&it.document_sha256),
     };
     let others = other_version_objects(facts).flat_map(|it| &it.status.history);
-    let used = object.status.history.iter().chain(others);
-    let used = (object.status.version.into_iter())
-        .chain(used.map(|it| it.version))
-        .collect_vec();
-    let rank = |number: &i64| {
-        used.iter()
-            .position(|it| it == number)
-            .unwrap_or(usize::MAX)
-    };
-    let found = (known.iter().filter(|(_, mark)| fits(mark))).min_by_key(|(it, _)| rank(it));
-    found.map(|(number, mark)| (*number, mark))
+    let history = object.status.history.iter().chain(others);
+    let used = itertools::chain(object.status.version, history.map(|it| it.version)).collect_vec();
+    let rank = |it: &&HistoryEntry| used.iter().take_while(|n| **n != it.version).count();
+    known.iter().filter(fits).min_by_key(rank)
 }
 
 fn cut(facts: &Facts<'_>, live: &Live, current: Option<VersionMark>) -> Outcome {
     let object = facts.object;
-    let waiting = |message: String| Ok(Step::Settle(Reason::DependencyNotReady.because(message)));
+    let waiting = |message: String| Err(Reason::DependencyNotReady.because(message).into());
     let parent = object.spec.parent.iter().join("");
     let is_changing = (facts.related.parent.as_ref())
         .is_some_and(|it| !it.is_observed() || it.reason() == Some(Reason::Progressing));
@@ -298,59 +274,52 @@ fn cut(facts: &Facts<'_>, live: &Live, current: Option<VersionMark>) -> Outcome 
             "What {parent} publishes in Connect is not what we wrote, so no version is cut from it."
         ));
     }
-    if let Some(verdict) = &facts.plan()?.blocked {
-        return Ok(Step::Settle(verdict.clone()));
-    }
+    stop_at(facts.plan()?.blocked.clone())?;
     let (mut after, purpose) = (live.resource(), Purpose::Cut(mark.content_sha256.clone()));
     after.versions.push(Version {
         number: live.versions.last().map_or(1, |newest| newest.number + 1),
         description: object.spec.description.clone(),
         mark: Some(mark),
     });
-    Ok(Write::new(purpose, Change::CutVersion, after, "cut a version").into())
+    Ok(Write::new(
+        purpose,
+        Change::CutVersion,
+        after,
+        "cut a version",
+    ))
 }
 
-/// Deletes the oldest version that is past the limit and that nothing needs, leaving room for `coming`.
-/// If there is none to delete because a read fails, the error says so.
-fn prune(
-    facts: &Facts<'_>,
+/// The oldest version past the limit, less room for `coming`, that no alias or object needs. Its
+/// usage is `Unused`, or `Unknown` if a read fails.
+fn prunable<'a>(
+    facts: &Facts<'a>,
     observed: &Observed,
-    known: &Known,
+    known: &[HistoryEntry],
     chosen: Option<i64>,
     coming: usize,
-) -> Result<Result<Write, Option<String>>, Need> {
+) -> Result<Option<(i64, &'a Usage)>, Need> {
     let Some(parent) = &observed.parent else {
-        return Ok(Err(None));
+        return Ok(None);
     };
-    let ours = (parent.versions.iter().rev())
-        .filter(|it| it.mark.as_ref().is_some_and(|mark| is_ours(facts, mark)));
-    let old = ours.skip(history_limit(facts.object).saturating_sub(coming));
-    let is_wanted_by = |sibling: &Arc<Object>, number: i64| match sibling.spec.body {
-        Body::PointsAt(version) => version == number,
-        Body::Versions { .. } => {
+    let mut needed = observed.aliased.iter().copied().chain(chosen).collect_vec();
+    for sibling in &facts.related.siblings {
+        if let Body::PointsAt(number) = sibling.spec.body {
+            needed.push(number);
+        } else if let Body::Versions { .. } = sibling.spec.body {
             let current = (facts.related.parent.as_ref()).and_then(|it| current(sibling, it));
-            let chosen = choose(facts, sibling, known, current.as_ref()).map(|(number, _)| number);
-            [sibling.status.version, chosen].contains(&Some(number))
-        }
-        _ => false,
-    };
-    for number in old.map(|it| it.number).collect_vec().into_iter().rev() {
-        if Some(number) == chosen
-            || observed.aliased.contains(&number)
-            || (facts.related.siblings.iter()).any(|it| is_wanted_by(it, number))
-        {
-            continue;
-        }
-        match facts.usage(Query::new(Goal::Prune, [format!("{}:{number}", parent.id)]))? {
-            Usage::Unused => return Ok(Ok(deleting(Purpose::Prune, parent, number))),
-            usage @ Usage::Unknown(_) => {
-                let verdict = deletion::wait(facts, Goal::Prune, usage);
-                return Ok(Err(verdict.map(|it: Verdict| it.message)));
-            }
-            _ => {}
+            needed.extend(choose(facts, sibling, known, current.as_ref()).map(|it| it.version));
+            needed.extend(sibling.status.version);
         }
     }
-    Ok(Err(None))
+    let kept = history_limit(facts.object).saturating_sub(coming);
+    let old = ours(facts, parent).into_iter().dropping_back(kept);
+    for number in old.map(|it| it.version).filter(|it| !needed.contains(it)) {
+        let usage = facts.usage(Query::new(Goal::Prune, [format!("{}:{number}", parent.id)]))?;
+        if matches!(usage, Usage::Unused | Usage::Unknown(_)) {
+            return Ok(Some((number, usage)));
+        }
+    }
+    Ok(None)
 }
 
 fn other_version_objects<'a>(facts: &Facts<'a>) -> impl Iterator<Item = &'a Arc<Object>> + use<'a> {
@@ -358,13 +327,17 @@ fn other_version_objects<'a>(facts: &Facts<'a>) -> impl Iterator<Item = &'a Arc<
     siblings.filter(|sibling| sibling.id.kind.is_versions())
 }
 
-/// A version whose object is gone passes to the parent's first version object, so that renaming one
-/// keeps its history.
-fn is_ours(facts: &Facts<'_>, mark: &VersionMark) -> bool {
+/// The object's own versions, oldest first. One whose object is gone passes to the parent's first
+/// version object, so that renaming one keeps its history.
+fn ours(facts: &Facts<'_>, parent: &Live) -> Vec<HistoryEntry> {
     let id = &facts.object.id;
-    let comes_later = |other: &Arc<Object>| other.id.name != mark.object && other.id > *id;
-    mark.object == id.name
-        || (!mark.object.is_empty() && other_version_objects(facts).all(comes_later))
+    let own = |version: &Version| {
+        let mark = version.mark.as_ref()?;
+        let comes_later = |other: &Arc<Object>| other.id.name != mark.object && other.id > *id;
+        let inherits = !mark.object.is_empty() && other_version_objects(facts).all(comes_later);
+        (mark.object == id.name || inherits).then(|| entry(version.number, mark))
+    };
+    parent.versions.iter().filter_map(own).collect()
 }
 
 /// The backup's content is left to the sender, as it takes a call of its own to read.

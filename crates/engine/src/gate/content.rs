@@ -35,12 +35,12 @@ impl Member {
         let member = match &object.spec.body {
             Body::Document(document) => (document.flowdoc(&object.id))
                 .map(|doc| Self::Flow(Flow::compile(&redirects.apply(doc)))),
-            Body::Fields { kind, fields, .. } => Self::of_fields(
+            Body::Fields { kind, fields } => Self::of_fields(
                 object,
                 *kind,
                 redirects.apply_to_fields(*kind, fields.clone()),
             ),
-            Body::LeadsTo { flow, .. } => Ok(Self::Number(redirects.follow(flow).clone())),
+            Body::LeadsTo(flow) => Ok(Self::Number(redirects.follow(flow).clone())),
             _ => Err("it has no content".into()),
         };
         member.unwrap_or_else(|why| Self::Unknown(format!("{}: {why}", object.id)))
@@ -60,7 +60,7 @@ impl Member {
         content: &Content,
         refs: &[(RefKey, String)],
     ) -> Result<Self, String> {
-        if let Body::LeadsTo { .. } = object.spec.body {
+        if let Body::LeadsTo(_) = object.spec.body {
             let id = number_flow(content).ok_or("it leads to no flow")?;
             let known = refs.iter().rfind(|(_, it)| Entry::id_in(it) == id);
             let (key, _) = known.ok_or("it leads to a flow that no object stands for")?;

@@ -97,7 +97,7 @@ async fn publish(context: &Context, suite: &Suite, judgement: &Judgement) -> boo
 /// The status that the test should have, unless it has it.
 fn news(test: &TestObject, verdict: &Verdict) -> Option<serde_json::Value> {
     let now = Timestamp::from_second(Timestamp::now().as_second()).unwrap_or_default();
-    let conditions = report::conditions(&test.conditions, test.generation, verdict, now);
+    let conditions = report::conditions(&test.conditions, test.generation, verdict, None, now);
     (conditions != test.conditions)
         .then(|| json!({"observedGeneration": test.generation, "conditions": conditions}))
 }

@@ -158,8 +158,9 @@ impl Stage {
     /// The object's desired content or, if it `stays` as it is, what it last published.
     fn own(&self, object: &Arc<Object>, stays: bool) -> Option<Source> {
         let desired = match &object.spec.body {
-            Body::Document(document) => Some(&document.sha256),
-            Body::Fields { sha256, .. } | Body::LeadsTo { sha256, .. } => Some(sha256),
+            Body::Document(_) | Body::Fields { .. } | Body::LeadsTo(_) => {
+                object.spec.sha256.as_ref()
+            }
             _ => None,
         };
         let hash = if stays {
@@ -227,7 +228,7 @@ impl Stage {
 
 /// The key by which content names the object's resource.
 fn key_of(object: &Object) -> Option<RefKey> {
-    if let Body::LeadsTo { .. } = object.spec.body {
+    if let Body::LeadsTo(_) = object.spec.body {
         return object.spec.subject.clone();
     }
     let named = object.spec.parent.as_ref().unwrap_or(&object.id);

@@ -99,7 +99,7 @@ pub struct Suites {
 }
 
 impl Suites {
-    /// Takes in a test as the API server gives it. `is_listing` is as for [`crate::World::relist`].
+    /// Takes in a test as the API server gives it. `is_listing` is as for [`crate::Source::Listing`].
     pub fn apply(&self, namespace: &str, name: &str, object: &Value, is_listing: bool) {
         if object["metadata"]["deletionTimestamp"].is_string() {
             return self.remove(namespace, name);

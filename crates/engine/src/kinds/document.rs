@@ -22,17 +22,17 @@ pub fn read(
     parse: fn(&str, &str) -> Result<FlowDoc, String>,
 ) -> Result<(), String> {
     if doc.content.action(STUB_ACTION).is_some() {
-        return Err(format!(
-            "The action id \"{STUB_ACTION}\" is reserved; choose another."
-        ));
+        let message = format!("The action id \"{STUB_ACTION}\" is reserved; choose another.");
+        return Err(message);
     }
     read_references(spec, &fields.common.refs, doc);
     (spec.tags, spec.archived) = (fields.common.tags, fields.state == State::Archived);
     spec.lint_errors = lint_errors(doc, io_schema.as_deref(), &[], &fields.lint.disable);
+    spec.sha256 = Some(doc.sha256());
     spec.body = Body::Document(Document {
         source: source.to_string().into(),
         parse,
-        sha256: doc.sha256(),
+
         io_schema,
         lint_disabled: fields.lint.disable,
     });
@@ -78,19 +78,14 @@ pub fn lint_errors(
         ..Default::default()
     };
     let docs = [doc].into_iter().chain(others);
-    let findings = lint_in(
-        &docs.map(|doc| Target { doc, disabled }).collect_vec(),
-        &context,
-    );
-    let line = |finding: &Finding| {
-        let action = finding.action.iter().map(|id| format!("action \"{id}\": "));
-        let action: String = action.collect();
-        format!("{action}{} ({})", finding.message, finding.rule)
+    let targets = docs.map(|doc| Target { doc, disabled }).collect_vec();
+    let mut errors = lint_in(&targets, &context);
+    errors.retain(|it| it.severity == Severity::Error && it.target == 0);
+    let line = |it: &Finding| match &it.action {
+        Some(id) => format!("action \"{id}\": {} ({})", it.message, it.rule),
+        None => format!("{} ({})", it.message, it.rule),
     };
-    let errors = findings
-        .iter()
-        .filter(|finding| finding.severity == Severity::Error && finding.target == 0);
-    let lines = errors.map(line).join("; ");
+    let lines = errors.iter().map(line).join("; ");
     (!lines.is_empty())
         .then(|| format!("Lint: {lines}. Fix it, or list the rule in spec.lint.disable."))
 }

@@ -55,24 +55,19 @@ fn flowdoc(name: &str, source: &str) -> Result<FlowDoc, String> {
 
 /// The least that Connect publishes for this type of flow.
 fn stub(flow_type: Option<&str>) -> Content {
-    use ConnectType::{
-        AgentHold, AgentWhisper, Campaign, CustomerHold, CustomerWhisper, OutboundWhisper,
-    };
-    let flow_type = flow_type.and_then(|name| name.parse().ok());
-    let (action_type, parameters) = match flow_type {
-        Some(CustomerWhisper | AgentWhisper | OutboundWhisper | Campaign) => {
+    use ConnectType as Of;
+    let hold = json!({"Messages": [{"Text": "Please hold."}]});
+    let (action_type, parameters) = match flow_type.and_then(|name| name.parse().ok()) {
+        Some(Of::CustomerWhisper | Of::AgentWhisper | Of::OutboundWhisper | Of::Campaign) => {
             ("EndFlowExecution", json!({}))
         }
-        Some(CustomerHold | AgentHold) => (
-            "MessageParticipantIteratively",
-            json!({"Messages": [{"Text": "Please hold."}]}),
-        ),
+        Some(Of::CustomerHold | Of::AgentHold) => ("MessageParticipantIteratively", hold),
         _ => ("DisconnectParticipant", json!({})),
     };
     let action = json!({"Identifier": STUB_ACTION, "Type": action_type, "Parameters": parameters, "Transitions": {}});
-    json!({"Version": FLOW_LANGUAGE_VERSION, "StartAction": STUB_ACTION, "Actions": [action]})
-        .to_string()
-        .into()
+    let flow =
+        json!({"Version": FLOW_LANGUAGE_VERSION, "StartAction": STUB_ACTION, "Actions": [action]});
+    flow.to_string().into()
 }
 
 /// A stub that someone has built on is their work, and no longer a stub.

@@ -51,9 +51,8 @@ fn read(id: &ObjectId, source: &Value, spec: &mut Spec) -> Result<(), String> {
     let Kind::Resource(kind) = id.kind else {
         return Err(format!("{} is not a generated kind.", id.kind.name()));
     };
-    let ResourceSpec {
-        mut common, fields, ..
-    } = parse(source)?;
+    let resource: ResourceSpec = parse(source)?;
+    let (mut common, fields) = (resource.common, resource.fields);
     spec.tags = common.tags;
     for (key, path) in kind.keys(&fields) {
         let reference = Reference {
@@ -69,10 +68,7 @@ fn read(id: &ObjectId, source: &Value, spec: &mut Spec) -> Result<(), String> {
         .map(|it| format!("{} ({})", it.message, it.rule))
         .join("; ");
     spec.lint_errors = (!lines.is_empty()).then(|| format!("Lint: {lines}."));
-    spec.body = Body::Fields {
-        kind,
-        sha256: kind.sha256(&fields),
-        fields,
-    };
+    spec.sha256 = Some(kind.sha256(&fields));
+    spec.body = Body::Fields { kind, fields };
     Ok(())
 }

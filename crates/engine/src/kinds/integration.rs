@@ -44,9 +44,7 @@ fn read(id: &ObjectId, source: &Value, spec: &mut Spec) -> Result<(), String> {
         place: None,
     };
     spec.references.insert(key.clone(), reference);
-    spec.body = Body::Subject {
-        sha256: own.sha256(&id.name),
-    };
+    (spec.body, spec.sha256) = (Body::Subject, Some(own.sha256(&id.name)));
     spec.subject = Some(key);
     Ok(())
 }

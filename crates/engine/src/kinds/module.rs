@@ -68,24 +68,18 @@ pub fn check_nesting(object: &Object, view: View<'_>) -> Option<String> {
     let (mut modules, mut level) = (BTreeMap::new(), invoked(object));
     for _ in 0..MAX_DEPTH {
         let deeper = level.iter().flat_map(|module| invoked(module));
-        let deeper = deeper.unique_by(|module| module.id.clone()).collect();
-        let passed = std::mem::replace(&mut level, deeper);
-        modules.extend(passed.into_iter().map(|it| (it.id.clone(), it)));
+        let deeper = deeper.unique_by(|module| module.id.clone()).collect_vec();
+        modules.extend((level.iter().chain(&deeper)).map(|it| (it.id.clone(), it.clone())));
+        level = deeper;
     }
     let (Body::Document(own), false) = (&object.spec.body, level.is_empty()) else {
         return None;
     };
-    modules.extend(level.into_iter().map(|it| (it.id.clone(), it)));
     modules.remove(&object.id);
     let others = modules.values().filter_map(|it| match &it.spec.body {
         Body::Document(document) => document.flowdoc(&it.id).ok(),
         _ => None,
     });
-    let doc = own.flowdoc(&object.id).ok()?;
-    document::lint_errors(
-        &doc,
-        own.io_schema.as_deref(),
-        &others.collect_vec(),
-        &own.lint_disabled,
-    )
+    let (doc, others) = (own.flowdoc(&object.id).ok()?, others.collect_vec());
+    document::lint_errors(&doc, own.io_schema.as_deref(), &others, &own.lint_disabled)
 }

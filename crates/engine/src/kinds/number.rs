@@ -48,10 +48,8 @@ fn read(_: &ObjectId, source: &Value, spec: &mut Spec) -> Result<(), String> {
         };
         spec.references.insert(key.clone(), reference);
     }
-    spec.body = Body::LeadsTo {
-        sha256: number.sha256(),
-        flow: number.contact_flow_id,
-    };
+    spec.sha256 = Some(number.sha256());
+    spec.body = Body::LeadsTo(number.contact_flow_id);
     spec.subject = Some(number.phone_number_id);
     Ok(())
 }

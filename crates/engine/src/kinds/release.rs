@@ -4,61 +4,40 @@ use connectflow_connect::UserKind;
 use connectflow_manifest::{
     AliasSpec, DEFAULT_HISTORY_LIMIT, ParentRef, ReleaseKinds, VersionSpec,
 };
+use connectflow_resources::version_number_sha256;
 use serde_json::Value;
 
-use super::{Descriptor, Drafts, Kind, Parent, Storage, flow, module, parse};
+use super::{Descriptor, Drafts, Kind, Parent, Storage, parse};
 use crate::{
     ObjectId,
     spec::{Body, Spec},
 };
 
-/// All in which the releases of flows differ from those of modules.
-pub struct Family {
-    names: &'static ReleaseKinds,
-    parent: Parent,
-    users: fn() -> Vec<UserKind>,
-}
-
-pub const OF_FLOWS: Family = Family {
-    names: ReleaseKinds::OF_FLOWS,
-    parent: Parent {
-        kind: Kind::Flow,
-        field: ReleaseKinds::OF_FLOWS.field,
-    },
-    users: flow::users,
-};
-
-pub const OF_MODULES: Family = Family {
-    names: ReleaseKinds::OF_MODULES,
-    parent: Parent {
-        kind: Kind::Module,
-        field: ReleaseKinds::OF_MODULES.field,
-    },
-    users: module::users,
-};
-
-pub fn version(family: &Family) -> Descriptor {
+/// `kind` is that of the parent, and `users` are its own.
+pub fn version(kind: Kind, names: &ReleaseKinds, users: Vec<UserKind>) -> Descriptor {
+    let field = names.field;
     Descriptor {
-        name: family.names.version,
-        plural: family.names.versions,
+        name: names.version,
+        plural: names.versions,
         noun: "version",
-        storage: Storage::Versions(family.parent),
+        storage: Storage::Versions(Parent { kind, field }),
         read: read_version,
-        ..alias(family)
+        ..alias(kind, names, users)
     }
 }
 
-pub fn alias(family: &Family) -> Descriptor {
+pub fn alias(kind: Kind, names: &ReleaseKinds, users: Vec<UserKind>) -> Descriptor {
+    let field = names.field;
     Descriptor {
-        name: family.names.alias,
-        plural: family.names.aliases,
+        name: names.alias,
+        plural: names.aliases,
         noun: "alias",
         ref_type: None,
-        storage: Storage::Marked(family.parent),
+        storage: Storage::Marked(Parent { kind, field }),
         drafts: Drafts::Never,
         aliases: None,
         stub: None,
-        users: (family.users)(),
+        users,
         unlisted_users: &[],
         name_field: Some("aliasName"),
         read: read_alias,
@@ -85,5 +64,6 @@ fn read_alias(id: &ObjectId, source: &Value, spec: &mut Spec) -> Result<(), Stri
         (None, Some(number)) => Body::PointsAt(number),
         _ => return Err("Give one of spec.versionRef and spec.version.".into()),
     };
+    spec.sha256 = alias.version.map(version_number_sha256);
     Ok(())
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use connectflow_connect::{Connect, Result, integration};
 use tokio::time::Instant;
 
-use crate::{Engine, Object, listings::Listed, observed::Observed, resolve::Unmanaged};
+use crate::{Engine, Object, listings::Listed, observed::Observed, resolve::Answers};
 
 impl Engine {
     /// All objects of the kind share one listing, with the flows that wait for them.
@@ -39,8 +39,8 @@ impl Engine {
         let Some(key) = &object.spec.subject else {
             return Ok(None);
         };
-        let (shared, mut unmanaged) = (Arc::new(object.clone()), Unmanaged::new());
-        let mut resolution = self.resolve(&shared, since, &mut unmanaged).await?;
+        let (shared, mut answers) = (Arc::new(object.clone()), Answers::new());
+        let mut resolution = self.resolve(&shared, since, &mut answers).await?;
         Ok(resolution.values.remove(key))
     }
 }

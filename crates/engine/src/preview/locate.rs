@@ -9,7 +9,7 @@ use connectflow_manifest::Manifest;
 use itertools::Itertools;
 
 use super::{Known, Matches, renamed};
-use crate::{Object, Verdict, kinds, resolve::Unmanaged, spec::Body};
+use crate::{Object, Verdict, kinds, observed::Live, spec::Body};
 
 /// An object to look for.
 pub struct Sought<'a> {
@@ -41,27 +41,19 @@ pub async fn locate(
     on_read: &(dyn Fn() + Sync),
 ) -> Result<Vec<Location>> {
     let objects = sought.iter().filter_map(object).collect_vec();
-    let mut matches = Matches::find(connect, &objects, refs, &Known::new(), on_read).await?;
-    let (engine, mut unmanaged) = (&matches.engine, Unmanaged::new());
+    let (mut matches, found) =
+        Matches::find(connect, &objects, refs, &Known::new(), on_read).await?;
     let mut locations = Vec::new();
-    for (index, (object, found)) in objects.iter().zip(matches.found).enumerate() {
+    for (sought, object, observed) in itertools::izip!(sought, &objects, found) {
         let mut location = Location::default();
-        let read: Result<()> = async {
-            location.live = match matches.children.remove(&index) {
-                Some(observed) => observed?.live.map(|live| live.resource()),
-                None => found?,
-            };
-            let assumed = engine.world.get(&object.id);
-            let assumed = assumed.unwrap_or_else(|| object.clone().into());
-            let resolution = engine.resolve(&assumed, matches.since, &mut unmanaged);
-            location.refs = resolution.await?.values;
+        let read = async {
+            location.live = observed?.live.map(Live::into_resource);
+            location.refs = matches.resolve(object).await?.1.values;
             Ok(())
-        }
-        .await;
-        location.failure = read.err().map(|error| Verdict::of_failure(&error).message);
-        let (live, wanted) = (location.live.as_ref(), || {
-            content(object, sought[index].doc?, &location.refs)
-        });
+        };
+        location.failure = read.await.err().map(|it| Verdict::of_failure(&it).message);
+        let wanted = || content(object, sought.doc?, &location.refs);
+        let live = location.live.as_ref();
         location.renamed_to = renamed::other_name(object, live, wanted, &matches.unnamed);
         locations.push(location);
     }

@@ -1,12 +1,8 @@
 //! Matches objects with resources by name, and builds the world in which all of them are applied.
 
-use std::{
-    collections::{BTreeMap, HashMap},
-    sync::Arc,
-    time::Duration,
-};
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
-use connectflow_connect::{Connect, Entry, Resource, Result, tag};
+use connectflow_connect::{Connect, Entry, Result, tag};
 use connectflow_manifest::Status;
 use futures::{StreamExt, stream};
 use itertools::Itertools;
@@ -16,7 +12,8 @@ use super::{
     Known, NEW, is_made_up,
     renamed::{self, Unnamed},
 };
-use crate::{Engine, Object, Settings, World, decide::select, observed::Observed, world::Source};
+use crate::resolve::{Answers, Resolution};
+use crate::{Engine, Object, Settings, Source, World, observed::Observed};
 
 const READS_AT_ONCE: usize = 8;
 
@@ -25,22 +22,20 @@ pub struct Matches {
     pub engine: Engine,
     /// When the reading began. No listing is older.
     pub since: Instant,
-    /// The resource of each object that is found by its name, in the order of the objects.
-    pub found: Vec<Result<Option<Resource>>>,
-    /// By their place among the objects: the associations, and the versions and aliases whose parent exists.
-    pub children: HashMap<usize, Result<Observed>>,
     pub unnamed: Unnamed,
+    pub answers: Answers,
 }
 
 impl Matches {
-    /// Fails only if no object at all could be read.
+    /// Also returns what Connect holds for each object, in their order. It fails only if none at all
+    /// could be read.
     pub async fn find(
         connect: &Connect,
         objects: &[Object],
         refs: &BTreeMap<String, String>,
         known: &Known,
         on_read: &(dyn Fn() + Sync),
-    ) -> Result<Self> {
+    ) -> Result<(Self, Vec<Result<Observed>>)> {
         let settings = Settings {
             owner_id: "preview".into(),
             namespaces: None,
@@ -63,100 +58,94 @@ impl Matches {
         for namespace in objects.iter().map(|object| &object.id.namespace).unique() {
             engine.world.set_refs(namespace, refs.clone());
         }
-        for (object, live) in objects.iter().zip(&found) {
-            engine.assume_applied(object, live.as_ref().ok().and_then(Option::as_ref));
+        for (object, observed) in objects.iter().zip(&found) {
+            engine.assume_applied(object, observed);
         }
-        let mut children = engine.assume_integrations(objects, since).await;
+        engine.assume_integrations(objects, &mut found, since).await;
         // An alias's ARN goes into flows and modules, and a parent's content into its versions.
-        for (index, object) in objects.iter().enumerate() {
-            let parent = object.spec.parent.as_ref();
-            let arn = parent.and_then(|id| engine.world.get(id)?.status.arn.clone());
+        for (object, observed) in objects.iter().zip(&mut found) {
+            let arn = (engine.world.parent_of(object)).and_then(|it| it.status.arn.clone());
             if arn.is_some_and(|arn| !is_made_up(&arn)) || object.id.kind.is_association() {
-                let observed = engine.observe(connect, object, since).await;
-                let live = observed.as_ref().ok().and_then(|it| it.live.as_deref());
-                engine.assume_applied(object, live);
-                children.insert(index, observed);
+                *observed = engine.observe(connect, object, since).await;
+                engine.assume_applied(object, observed);
             }
         }
-        Ok(Self {
-            engine,
-            since,
+        let answers = Answers::new();
+        Ok((
+            Self {
+                engine,
+                since,
+                unnamed,
+                answers,
+            },
             found,
-            children,
-            unnamed,
-        })
+        ))
+    }
+
+    /// The object as it will be once it is applied, and what its keys then stand for.
+    pub async fn resolve(&mut self, object: &Object) -> Result<(Arc<Object>, Resolution)> {
+        let assumed = self.engine.world.get(&object.id);
+        let assumed = assumed.unwrap_or_else(|| object.clone().into());
+        let resolution = (self.engine).resolve(&assumed, self.since, &mut self.answers);
+        Ok((assumed.clone(), resolution.await?))
     }
 }
 
 impl Engine {
-    async fn find(
-        &self,
-        object: &Object,
-        known: &Known,
-        since: Instant,
-    ) -> Result<Option<Resource>> {
+    async fn find(&self, object: &Object, known: &Known, since: Instant) -> Result<Observed> {
         let Some(collection) = object.id.kind.collection() else {
-            return Ok(None);
+            return Ok(Observed::default());
         };
-        let mut found = Vec::new();
+        let (connect, lists, mut found) = (&self.connect, object.spec.lists(), Vec::new());
         for entry in self.namesakes(object, since).await? {
             let resource = match known.get(&(collection.clone(), entry.id.clone())) {
                 Some(resource) => Some(resource.clone()),
-                None => self.connect.get(collection, &entry.id).await?,
+                None => connect.get(collection, &entry.id).await?,
             };
-            let lists = object.spec.lists();
-            found.extend(
-                self.connect
-                    .with_lists(collection, resource, &lists)
-                    .await?,
-            );
+            found.extend(connect.with_lists(collection, resource, &lists).await?);
         }
-        Ok(select(object, &self.owner(&object.id), found).0)
+        Ok(self.observed(object, found))
     }
 
     /// Observes each integration, and then lets flows find its function or bot as if it were associated.
     async fn assume_integrations(
         &self,
         objects: &[Object],
+        found: &mut [Result<Observed>],
         since: Instant,
-    ) -> HashMap<usize, Result<Observed>> {
-        let (mut observations, mut absent) = (HashMap::new(), Vec::new());
-        for (index, object) in objects.iter().enumerate() {
+    ) {
+        let mut absent = Vec::new();
+        for (object, observed) in objects.iter().zip(found) {
             let Some(listed) = object.id.kind.listing() else {
                 continue;
             };
-            let observed = self.observe(&self.connect, object, since).await;
+            *observed = self.observe(&self.connect, object, since).await;
             if observed.as_ref().is_ok_and(|it| it.live.is_none())
                 && let Ok(Some(arn)) = self.subject_of(object, since).await
             {
                 absent.push((listed, Entry::of_integration(arn)));
             }
-            observations.insert(index, observed);
         }
         for (listed, entry) in absent {
             self.listings.assume(&listed, entry);
         }
-        observations
     }
 
     /// Puts the object into the world as it will be once it is applied. If its resource has an owner
     /// tag that names it, it is taken to be the object that made the claim.
-    fn assume_applied(&mut self, object: &Object, live: Option<&Resource>) {
-        let mut uid = object.uid.clone();
-        if let Some(live) = live.filter(|live| renamed::is_owned_by(object, live)) {
+    fn assume_applied(&mut self, object: &Object, observed: &Result<Observed>) {
+        let (mut object, live) = (
+            object.clone(),
+            observed.iter().find_map(|it| it.live.as_ref()),
+        );
+        if let Some(live) = live.filter(|live| renamed::is_owned_by(&object, live)) {
             let owner = live.tag(tag::OWNER).unwrap_or_default();
             self.assumed_owners.insert(object.id.clone(), owner.into());
-            uid = live.tag(tag::CLAIM).map_or(uid, str::to_owned);
+            object.uid = live.tag(tag::CLAIM).map_or(object.uid, str::to_owned);
         }
-        let status = Status {
-            arn: live.map(|live| live.arn.clone()),
-            ..Status::default()
-        };
-        self.store_applied(Object {
-            uid,
-            status,
-            ..object.clone()
-        });
+        object.status = Status::default();
+        object.status.arn = live.map(|live| live.arn.clone());
+        self.store_applied(object);
     }
 
     pub(super) fn store_applied(&self, mut object: Object) {

@@ -6,7 +6,9 @@ use std::collections::{HashMap, HashSet};
 use connectflow_connect::{Content, Resource, Result, tag};
 use itertools::Itertools;
 
-use crate::{Engine, Kind, Object, World, behaviour, spec::Body};
+use crate::{
+    Engine, Kind, Object, ObjectId, World, behaviour, observe::read, observed::Observed, spec::Body,
+};
 
 /// What Search shows that no object names, each with the hash of its behaviour in place of its content.
 pub type Unnamed = HashMap<Kind, Vec<(Resource, Option<String>)>>;
@@ -16,40 +18,33 @@ impl Engine {
     pub(super) async fn find_renamed(
         &self,
         objects: &[Object],
-        found: &mut [Result<Option<Resource>>],
+        found: &mut [Result<Observed>],
     ) -> Unnamed {
-        let named: HashSet<String> = found
-            .iter()
-            .flatten()
-            .flatten()
-            .map(|live| live.id.clone())
-            .collect();
-        let mut unnamed = Unnamed::new();
+        let named = found.iter().flatten().flat_map(|it| &it.live);
+        let named: HashSet<_> = named.map(|live| live.id.clone()).collect();
+        let (connect, mut unnamed) = (&self.connect, Unnamed::new());
         for (object, found) in objects.iter().zip(found) {
-            let (Some(collection), Ok(None)) = (object.id.kind.collection(), &found) else {
+            let kind = object.id.kind;
+            let (Some(collection), Ok(Observed { live: None, .. })) = (kind.collection(), &found)
+            else {
                 continue;
             };
-            let is_searched = unnamed.contains_key(&object.id.kind);
-            let others = unnamed.entry(object.id.kind).or_default();
+            let is_searched = unnamed.contains_key(&kind);
+            let others = unnamed.entry(kind).or_default();
             if !is_searched {
                 let gather = |page: &[Resource]| {
-                    others.extend(
-                        page.iter()
-                            .filter(|one| !named.contains(&one.id))
-                            .map(hashed),
-                    );
+                    others.extend(page.iter().filter(|it| !named.contains(&it.id)).map(hashed));
                     true
                 };
-                self.directory
-                    .search(&self.connect, object.id.kind, gather)
-                    .await;
+                self.directory.search(connect, kind, gather).await;
             }
-            if let Ok((owned, _)) = others
-                .iter()
-                .filter(|(one, _)| is_owned_by(object, one))
-                .exactly_one()
-            {
-                *found = crate::observe::read(&self.connect, object, collection, &owned.id).await;
+            let owned = others.iter().filter(|(one, _)| is_owned_by(object, one));
+            if let Ok((owned, _)) = owned.exactly_one() {
+                let resource = read(connect, object, collection, &owned.id, true).await;
+                *found = resource.map(|it| Observed {
+                    live: it.map(Into::into),
+                    ..Observed::default()
+                });
             }
         }
         unnamed
@@ -70,23 +65,14 @@ pub fn other_name(
     let others = unnamed.get(&object.id.kind).filter(|_| is_document)?;
     let wanted = behaviour(&wanted()?).sha256();
     let mut unowned = (others.iter()).filter(|(one, _)| one.tag(tag::OWNER).is_none());
-    unowned
-        .find(|(_, hash)| hash.as_ref() == Some(&wanted))
-        .map(|(one, _)| one.name.clone())
+    let (equal, _) = unowned.find(|(_, hash)| hash.as_ref() == Some(&wanted))?;
+    Some(equal.name.clone())
 }
 
 fn hashed(resource: &Resource) -> (Resource, Option<String>) {
-    let hash = resource
-        .content()
-        .map(|content| behaviour(content).sha256());
-    (
-        Resource {
-            published: None,
-            draft: None,
-            ..resource.clone()
-        },
-        hash,
-    )
+    let mut bare = resource.clone();
+    (bare.published, bare.draft) = (None, None);
+    (bare, resource.content().map(|it| behaviour(it).sha256()))
 }
 
 /// Whether the owner tag names an object of this kind in the world.
@@ -94,16 +80,12 @@ pub fn has_owner_among(world: &World, kind: Kind, resource: &Resource) -> bool {
     let Some((namespace, name)) = resource.owner_object() else {
         return false;
     };
-    [namespace, "default"].into_iter().any(|namespace| {
-        let (namespace, name) = (namespace.into(), name.into());
-        world
-            .get(&crate::ObjectId {
-                kind,
-                namespace,
-                name,
-            })
-            .is_some()
-    })
+    let id = |namespace: &str| ObjectId {
+        kind,
+        namespace: namespace.into(),
+        name: name.into(),
+    };
+    world.get(&id(namespace)).is_some() || world.get(&id("default")).is_some()
 }
 
 /// A manifest without a namespace may have been applied to any.

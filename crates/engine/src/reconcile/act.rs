@@ -7,10 +7,10 @@ use tokio::time::{Instant, sleep};
 
 use super::{End, Pass};
 use crate::{
-    Event, Revision, Verdict,
+    Event, Revision, Verdict, behaviour,
     decide::{Purpose, Write, record, refusal},
-    digest::Digest,
     memory::{Edit, Refusal},
+    observe,
     observed::Live,
     verdict::Retry,
 };
@@ -21,22 +21,17 @@ const SETTLING: [Duration; 2] = [Duration::from_millis(500), Duration::from_secs
 impl Pass<'_> {
     /// Reserve, read, back up, write: a write is sent only if it was decided with its permit in hand.
     pub(super) async fn act(&mut self, write: Write) -> Result<(), End> {
-        let (collection, before) = self.target(&write)?;
-        let operation = (self.engine.connect).first_operation(
-            &collection,
-            write.change,
-            before.as_deref(),
-            &write.after,
-        );
+        let ((collection, before), connect) = (self.target(&write)?, &self.engine.connect);
+        let (change, after) = (write.change, &write.after);
+        let operation = connect.first_operation(&collection, change, before.as_deref(), after);
         let Some((permit, _)) = self.permit.take_if(|it| it.0.operation() == operation) else {
             drop((write, before));
             return self.reserve(operation).await;
         };
         let backed_up = self.back_up(&write).await?;
         let status_before = self.object.status.clone();
-        self.set_status(
-            self.with_facts(|facts| record::before_write(facts, before.as_ref(), &write)),
-        );
+        let before = before.as_ref();
+        self.record(|facts, status| record::before_write(facts, status, before, &write));
         self.store_intent().await?;
         if !self.context.cluster.holds_lease() || self.context.stop.is_cancelled() {
             return Err(End::Interrupted);
@@ -45,12 +40,8 @@ impl Pass<'_> {
             return Ok(());
         }
 
-        if let (Purpose::Edit(_), Some(before)) = (&write.purpose, &before) {
-            let first = self
-                .memory
-                .edit
-                .as_deref()
-                .filter(|it| it.before.id == before.id);
+        if let (Purpose::Edit(_), Some(before)) = (&write.purpose, before) {
+            let first = (self.memory.edit.as_deref()).filter(|it| it.before.id == before.id);
             self.memory.edit = Some(Arc::new(Edit {
                 before: first.map_or(before, |it| &it.before).clone(),
                 status_before: first.map_or(status_before, |it| it.status_before.clone()),
@@ -58,20 +49,15 @@ impl Pass<'_> {
             }));
         }
         let before_events = self.events.len();
-        let result = self
-            .send(&collection, permit, before.as_ref(), &write)
-            .await;
+        let result = self.send(&collection, permit, before, &write).await;
         (self.gathered.namesakes, self.gathered.is_torn_down) = (None, None);
         self.gathered.usage.clear();
         self.gathered.destinations.clear();
         // A write that is refused again and again overwrites nothing, and should not say so each time.
-        if !result
-            .as_ref()
-            .is_err_and(|it| it.class != Class::Unavailable)
-        {
+        if !matches!(&result, Err(error) if error.class != Class::Unavailable) {
             self.events.splice(before_events..before_events, backed_up);
         }
-        result.or_else(|error| self.refused(before.as_ref(), &write, error))
+        result.or_else(|error| self.refused(before, &write, error))
     }
 
     /// The collection that the write goes to, and the resource as it was read.
@@ -128,11 +114,8 @@ impl Pass<'_> {
         let (engine, operation, change) = (self.engine, permit.operation(), write.change);
         let nothing = Resource::default();
         let from = before.map_or(&nothing, |before| before);
-        let written = match engine
-            .connect
-            .write(collection, permit, change, from, write.after.clone())
-            .await
-        {
+        let sending = (engine.connect).write(collection, permit, change, from, write.after.clone());
+        let written = match sending.await {
             Err(error) if change == Change::CutVersion => self.reuse_version(write, error).await?,
             result => result?,
         };
@@ -142,40 +125,32 @@ impl Pass<'_> {
         let is_bulk =
             matches!(write.purpose, Purpose::Edit(_)) && engine.connect.is_waited_for(operation);
         let is_correction = !self.object.status.drift.is_empty();
-        let read = match change.deletes() || ((change == Change::Tag || is_bulk) && !is_correction)
-        {
+        let is_left_to_sweep = (change == Change::Tag || is_bulk) && !is_correction;
+        let read = match change.deletes() || is_left_to_sweep {
             true => None,
             false => self.read_back(collection, change, before, &written).await,
         };
-        let mismatch = read
-            .as_ref()
-            .and_then(|it| refusal::mismatch(change, before, &written, it));
+        let mismatch =
+            (read.as_ref()).and_then(|it| refusal::mismatch(change, before, &written, it));
         let is_unchanged = read.as_ref().map(Live::hash) == before.map(Live::hash);
         let had_no_effect = mismatch.is_some() && is_unchanged;
         if !had_no_effect {
-            self.set_status(
-                self.with_facts(|it| record::after_write(it, write, &written, read.as_ref())),
-            );
-            self.events.push(Event::normal(
-                write.event_reason(),
-                write.event_note(&written),
-            ));
+            self.record(|it, status| {
+                record::after_write(it, status, write, &written, read.as_ref())
+            });
+            let note = write.event_note(&written);
+            self.events.push(Event::normal(write.event_reason(), note));
             self.has_written = true;
         }
         // Once, another result may be a designer's edit in the same moment. Twice, it is Connect's doing.
         let is_rejected = had_no_effect || self.memory.has_mismatched;
         self.memory.has_mismatched = mismatch.is_some();
         if let Some((mismatch, read)) = mismatch.zip(read.as_ref()).filter(|_| is_rejected) {
-            let rejected =
-                self.with_facts(|facts| refusal::rejection(facts, write, read, &mismatch));
-            let message = format!("it reads back otherwise: {mismatch}");
-            let error = Error {
-                class: Class::Refused,
-                ..Error::unexpected(operation, message)
-            };
-            let mut status = self.object.status.clone();
-            status.rejected = Some(rejected.ok_or(error)?);
-            self.set_status(status);
+            let rejected = self.with_facts(|it| refusal::rejection(it, write, read, &mismatch));
+            let mut error =
+                Error::unexpected(operation, format!("it reads back otherwise: {mismatch}"));
+            error.class = Class::Refused;
+            self.status_mut().rejected = Some(rejected.ok_or(error)?);
         }
         self.take_in(change, written, read);
         if let Some(listed) = self.object.id.kind.listing() {
@@ -199,9 +174,7 @@ impl Pass<'_> {
             // Connect may have answered with the number of a version that exists.
             Change::CutVersion => self.gathered.observed = None,
             Change::DeleteVersion => {
-                self.memory
-                    .refusals
-                    .retain(|it| it.class != Class::QuotaFull);
+                (self.memory.refusals).retain(|it| it.class != Class::QuotaFull);
                 observed.update(written);
             }
             _ => {
@@ -225,15 +198,10 @@ impl Pass<'_> {
         let is_same = match (&newest.mark, &cut.mark) {
             (Some(newest), Some(cut)) => newest.content_sha256 == cut.content_sha256,
             _ => {
-                let held = self
-                    .engine
-                    .connect
-                    .version_content(of, &write.after.id, newest.number)
-                    .await?;
-                let [held, live] =
-                    [&held, &write.after.published].map(|it| it.as_ref().map(Digest::of));
-                held.zip(live)
-                    .is_some_and(|(held, live)| held.behaviour == live.behaviour)
+                let (connect, id) = (&self.engine.connect, &write.after.id);
+                let held = connect.version_content(of, id, newest.number).await?;
+                (held.as_ref().zip(write.after.published.as_ref()))
+                    .is_some_and(|(held, live)| behaviour(held) == behaviour(live))
             }
         };
         cut.number = newest.number;
@@ -249,16 +217,10 @@ impl Pass<'_> {
         written: &Live,
     ) -> Option<Live> {
         let (connect, mut pauses) = (&self.engine.connect, SETTLING.into_iter());
+        let with_draft = !matches!(change, Change::Publish | Change::CutVersion);
         loop {
-            let read = match change {
-                Change::Publish | Change::CutVersion => {
-                    connect.get_published(collection, &written.id).await
-                }
-                _ => connect.get(collection, &written.id).await,
-            };
-            let lists = self.object.spec.lists();
-            let read = connect.with_lists(collection, read.ok()?, &lists).await;
-            let read = Live::from(read.ok()??);
+            let read = observe::read(connect, &self.object, collection, &written.id, with_draft);
+            let read = Live::from(read.await.ok()??);
             let is_stale = before.is_some_and(|before| before.hash() == read.hash())
                 && refusal::mismatch(change, before, written, &read).is_some();
             match pauses.next().filter(|_| is_stale) {
@@ -273,7 +235,9 @@ impl Pass<'_> {
         self.gathered.observed = None;
         match error.class {
             Class::Throttled => return Ok(()),
-            Class::Unavailable => return Err(End::Settled(refusal::unavailable(write, &error))),
+            Class::Unavailable => {
+                return Err(End::Decided(refusal::unavailable(write, &error).into()));
+            }
             _ if refusal::may_be_stale(write, &error) && !self.has_looked_again => {
                 self.has_looked_again = true;
                 self.memory.listed_since = Some(Instant::now());

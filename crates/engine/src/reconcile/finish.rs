@@ -8,7 +8,11 @@ use tokio::time::Instant;
 
 use super::{End, Pass};
 use crate::{
-    ClusterError, Event, Reason, Verdict, decide::record, memory::LastSeen, report, verdict::Retry,
+    ClusterError, Event, Reason, Verdict,
+    decide::{Step, record},
+    memory::LastSeen,
+    report,
+    verdict::Retry,
 };
 
 impl Pass<'_> {
@@ -39,16 +43,21 @@ impl Pass<'_> {
                 self.memory.unpublished = (!is_stored).then(|| self.object.status.clone().into());
                 return Err(end);
             }
-            End::Ignored => return Ok(None),
-            End::Unchanged => {
+            End::Decided(Step::Settle(verdict)) => verdict,
+            End::Decided(Step::Ignore(warning)) => {
+                let is_first = !std::mem::replace(&mut self.memory.has_warned, true);
+                let event = warning.map(|it| Event::warning("OtherInstance", it));
+                self.events.extend(event.filter(|_| is_first));
+                return Ok(None);
+            }
+            End::Decided(Step::Release(why)) => {
+                self.set_finalizer(false).await?;
+                (self.events).extend(why.map(|why| Event::normal("Retained", why)));
+                return Ok(None);
+            }
+            End::Decided(_) => {
                 self.publish().await?;
                 return self.store_last_applied().await.map(|()| None);
-            }
-            End::Released(why) => {
-                self.set_finalizer(false).await?;
-                self.events
-                    .extend(why.map(|why| Event::normal("Retained", why)));
-                return Ok(None);
             }
             // A failed read is neither drift nor deletion, and nothing was asked for that it holds up.
             End::Connect(error)
@@ -59,21 +68,14 @@ impl Pass<'_> {
                 return Ok(Some(self.memory.back_off(Retry::Soon)));
             }
             End::Connect(error) => Verdict::of_failure(&error),
-            End::Cluster(error) => {
-                Reason::ProgressingWithRetry.because(format!("{error}. Trying again."))
-            }
-            End::Settled(verdict) => verdict,
+            End::Cluster(error) => Verdict::trying_again(error),
         };
         self.remember(&verdict);
         self.announce(&verdict, started);
         let retry = self.retry(&verdict);
-        let (request, status) = (
-            self.object.request.clone(),
-            &mut Arc::make_mut(&mut self.object).status,
-        );
-        status.last_handled_reconcile_at = request
-            .requested_at
-            .or(status.last_handled_reconcile_at.take());
+        if let Some(requested_at) = self.object.request.requested_at.clone() {
+            self.status_mut().last_handled_reconcile_at = Some(requested_at);
+        }
         self.report(&verdict).await?;
         self.store_last_applied().await?;
         Ok(retry)
@@ -110,22 +112,14 @@ impl Pass<'_> {
             self.events.push(Event::normal("DriftCorrected", note));
         }
         let note = report::message(object, verdict);
-        let is_news = object.reason() != Some(verdict.reason)
-            || object
-                .condition("Ready")
-                .is_none_or(|it| !note.starts_with(&it.message));
-        if is_news && !matches!(verdict.reason, Reason::Succeeded | Reason::Progressing) {
-            let is_expected = matches!(
-                verdict.reason,
-                Reason::DependencyNotReady | Reason::ReadOnly | Reason::Suspended
-            );
-            let (is_warning, reason) = (!is_expected, verdict.reason.as_str());
-            self.events.push(Event {
-                is_warning,
-                reason,
-                note,
-            });
-        }
+        let was_told = (object.condition("Ready")).is_some_and(|it| note.starts_with(&it.message));
+        let event = match verdict.reason {
+            reason if was_told && object.reason() == Some(reason) => return,
+            Reason::Succeeded | Reason::Progressing => return,
+            Reason::DependencyNotReady | Reason::ReadOnly | Reason::Suspended => Event::normal,
+            _ => Event::warning,
+        };
+        self.events.push(event(verdict.reason.as_str(), note));
     }
 
     fn retry(&mut self, verdict: &Verdict) -> Option<Duration> {
@@ -154,11 +148,7 @@ impl Pass<'_> {
 
     /// Stores the status if it has news that must outlive a crash during the next write.
     pub(super) async fn store_intent(&mut self) -> Result<(), End> {
-        let is_stored = |pass: &Self| {
-            let latest = pass.latest()?;
-            Ok::<_, End>(record::intent(&latest.status) == record::intent(&pass.object.status))
-        };
-        if !is_stored(self)? {
+        if record::intent(&self.latest()?.status) != record::intent(&self.object.status) {
             self.publish().await?;
         }
         // An older CRD drops these fields. That is safe to go on from, except for an emptied flow.
@@ -180,11 +170,8 @@ impl Pass<'_> {
             if !is_as_read || !self.context.cluster.holds_lease() {
                 return Err(End::Interrupted);
             }
-            let status = self.object.status_json();
-            self.context
-                .cluster
-                .set_status(&self.object, status)
-                .await?;
+            let (cluster, status) = (&self.context.cluster, self.object.status_json());
+            cluster.set_status(&self.object, status).await?;
         }
         self.memory.unpublished = None;
         Ok(())
@@ -195,10 +182,8 @@ impl Pass<'_> {
         if let Some(revision) = self.with_facts(record::last_applied) {
             // After an upgrade every object waits here at once.
             self.gathered = Default::default();
-            self.context
-                .cluster
-                .set_last_applied(&self.object, revision)
-                .await?;
+            let cluster = &self.context.cluster;
+            cluster.set_last_applied(&self.object, revision).await?;
         }
         Ok(())
     }

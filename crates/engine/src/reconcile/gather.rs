@@ -3,6 +3,7 @@
 use std::{pin::pin, time::Duration};
 
 use connectflow_connect::{Change, Operation, Priority};
+
 use tokio::time::{Instant, timeout};
 
 use super::{End, Pass};
@@ -14,26 +15,20 @@ use crate::{
 
 /// A change that waits longer than this for the quota says so.
 const PATIENCE: Duration = Duration::from_secs(1);
-/// A resource that was read longer ago than this is read again before it is deleted.
+/// A resource that was read longer ago than this is read again before it is written.
 const FRESH: Duration = Duration::from_secs(1);
 
 impl Pass<'_> {
     pub(super) async fn gather(&mut self, need: Need) -> Result<(), End> {
         let (engine, cluster, object) = (self.engine, &self.context.cluster, &self.object.clone());
-        let since = self.listed_since();
+        let (since, known) = (self.listed_since(), &mut self.gathered);
         match need {
-            Need::Teardown => {
-                self.gathered.is_torn_down = Some(cluster.is_torn_down(object).await?)
-            }
+            Need::Teardown => known.is_torn_down = Some(cluster.is_torn_down(object).await?),
+            Need::Namesakes => known.namesakes = Some(engine.namesakes(object, since).await?),
+            Need::LastApplied => known.last_applied = Some(cluster.last_applied(object).await?),
             Need::Plan => self.plan().await?,
             Need::Observation(likely) => self.observe(likely).await?,
             Need::Usage(query) => self.find_usage(query).await?,
-            Need::Namesakes => {
-                self.gathered.namesakes = Some(engine.namesakes(object, since).await?)
-            }
-            Need::LastApplied => {
-                self.gathered.last_applied = Some(cluster.last_applied(object).await?)
-            }
             Need::Destination(token) => self.read_destination(&token).await?,
             Need::Tests => self.ask_tests().await,
             Need::Backups(hashes) => {
@@ -41,7 +36,7 @@ impl Pass<'_> {
                 for hash in &hashes {
                     backups.extend(cluster.backup(object, hash).await?);
                 }
-                self.gathered.backups = Some(backups);
+                known.backups = Some(backups);
             }
         }
         Ok(())
@@ -49,11 +44,8 @@ impl Pass<'_> {
 
     pub(super) async fn plan(&mut self) -> Result<(), End> {
         let since = self.listed_since();
-        self.gathered.plan = Some(
-            self.engine
-                .plan(&self.object, since, &mut self.unmanaged)
-                .await?,
-        );
+        let plan = self.engine.plan(&self.object, since, &mut self.answers);
+        self.gathered.plan = Some(plan.await?);
         Ok(())
     }
 
@@ -65,21 +57,13 @@ impl Pass<'_> {
         }
         // The intent to write is stored during the read, so that it does not delay the write.
         if let (Likely::Edit(_), None) = (likely, &self.object.status.pending) {
-            let mut status = self.object.status.clone();
-            status.pending = self.with_facts(record::pending_ahead);
-            self.set_status(status);
+            self.status_mut().pending = self.with_facts(record::pending_ahead);
         }
         let (engine, object, since) = (self.engine, self.object.clone(), self.listed_since());
-        let priority = self
-            .permit
-            .as_ref()
-            .map_or(Priority::User, |_| Priority::Write);
+        let priority = (self.permit.as_ref()).map_or(Priority::User, |_| Priority::Write);
         let connect = engine.connect.at(priority);
-        let (observed, _) = tokio::join!(
-            engine.observe(&connect, &object, since),
-            self.store_intent()
-        );
-        self.gathered.observed = Some(observed?);
+        let observing = engine.observe(&connect, &object, since);
+        self.gathered.observed = Some(tokio::join!(observing, self.store_intent()).0?);
         // Other objects may have changed during the read.
         (self.gathered.plan, self.gathered.hold) = (None, None);
         Ok(())
@@ -95,11 +79,9 @@ impl Pass<'_> {
             Likely::Edit(change) => Some(change),
             Likely::Claim { adopts } => {
                 let (owner, since) = (engine.owner(&object.id), self.listed_since());
-                let ids = engine
-                    .candidates(&engine.connect, object, &collection, since)
-                    .await?;
+                let ids = engine.candidates(&engine.connect, object, &collection, since);
                 let is_claimable = |id: &String| adopts || engine.directory.is_owned_by(id, &owner);
-                ids.iter().any(is_claimable).then_some(Change::Tag)
+                ids.await?.iter().any(is_claimable).then_some(Change::Tag)
             }
         };
         Ok(change.map(|change| engine.connect.operation(&collection, change)))
@@ -107,18 +89,14 @@ impl Pass<'_> {
 
     async fn find_usage(&mut self, query: Query) -> Result<(), End> {
         let (asked_at, granted_at) = (Instant::now(), self.permit.as_ref().map(|it| it.1));
-        let usage = self
-            .engine
-            .usage(&self.object, &query, &mut self.memory, granted_at)
-            .await;
+        let (engine, memory) = (self.engine, &mut self.memory);
+        let usage = engine.usage(&self.object, &query, memory, granted_at).await;
         // The rest of a cycle cannot be deleted during a scan, so that time does not count against it.
         if let (Usage::Checking, Some(since)) = (&usage, &mut self.memory.emptied_at) {
             *since = asked_at;
         }
         self.gathered.usage.insert(query, usage);
-        if granted_at.is_some() && asked_at.elapsed() > FRESH {
-            self.gathered.observed = None;
-        }
+        self.expire_observation(asked_at);
         Ok(())
     }
 
@@ -126,10 +104,7 @@ impl Pass<'_> {
         let (asked_at, connect) = (Instant::now(), self.engine.connect.at(Priority::Write));
         let flow = self.engine.destination(&connect, token).await?;
         self.gathered.destinations.insert(token.into(), flow);
-        // The read of the resource has to be close to the write too.
-        if self.permit.is_some() && asked_at.elapsed() > FRESH {
-            self.gathered.observed = None;
-        }
+        self.expire_observation(asked_at);
         Ok(())
     }
 
@@ -141,10 +116,12 @@ impl Pass<'_> {
         );
         let asked_at = Instant::now();
         self.gathered.hold = Some(self.engine.hold(&*self.context.cluster, candidate).await);
-        // The read has to be close to the write, however slow the tests are.
-        if self.permit.is_some() && asked_at.elapsed() > FRESH {
-            self.gathered.observed = None;
-        }
+        self.expire_observation(asked_at);
+    }
+
+    /// The read has to be close to the write, however long it took to find out the rest.
+    fn expire_observation(&mut self, asked_at: Instant) {
+        (self.gathered.observed).take_if(|_| self.permit.is_some() && asked_at.elapsed() > FRESH);
     }
 
     /// Waits for a place in the quota. All that was gathered will be out of date by then.

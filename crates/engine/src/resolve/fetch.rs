@@ -1,39 +1,25 @@
 //! Reads what resolving an object's references turns out to need.
 
-use std::{
-    cell::RefCell,
-    collections::{BTreeMap, BTreeSet},
-    sync::Arc,
-};
+use std::{cell::RefCell, collections::BTreeSet, sync::Arc};
 
 use connectflow_connect::{Class, Result, tag};
 use futures::future::try_join_all;
 use tokio::time::Instant;
 
-use super::{REACHES_STUB, Resolution, Resolver, Unmanaged, Want};
+use super::{Answers, REACHES_STUB, Resolution, Resolver, Want};
 use crate::{Engine, Kind, Object, digest::Digest, kinds, plan::Plan};
-
-enum Answer {
-    Listed,
-    Withheld,
-    Objection(Option<&'static str>),
-    Owner(Option<String>),
-}
 
 impl Engine {
     pub(crate) async fn plan(
         &self,
         object: &Arc<Object>,
         since: Instant,
-        unmanaged: &mut Unmanaged,
+        answers: &mut Answers,
     ) -> Result<Plan> {
-        let resolution = self.resolve(object, since, unmanaged).await?;
+        let resolution = self.resolve(object, since, answers).await?;
         // The flows of a cycle may have looked before the last of its members arrived.
         if !resolution.stubs.contains(&object.id) {
-            let handles = resolution
-                .stubs
-                .iter()
-                .filter_map(|id| self.world.handle(id));
+            let handles = (resolution.stubs.iter()).filter_map(|id| self.world.handle(id));
             handles.for_each(|handle| handle.wake());
         }
         Ok(Plan::new(object, resolution, self.world.view(&object.id)))
@@ -43,56 +29,39 @@ impl Engine {
         &self,
         object: &Arc<Object>,
         since: Instant,
-        unmanaged: &mut Unmanaged,
+        answers: &mut Answers,
     ) -> Result<Resolution> {
-        let (mut withheld, mut owners) = (BTreeSet::new(), BTreeMap::new());
         loop {
-            let (resolution, wants) = {
-                let wants = RefCell::default();
-                let resolver = Resolver {
-                    me: object.clone(),
-                    view: self.world.view(&object.id),
-                    instance: self.connect.instance(),
-                    listings: &self.listings,
-                    unmanaged,
-                    withheld: &withheld,
-                    owners: &owners,
-                    since,
-                    wants: &wants,
-                };
-                (resolver.resolve(), wants.take())
-            };
+            let wants = RefCell::default();
+            let resolution = Resolver {
+                me: object.clone(),
+                view: self.world.view(&object.id),
+                instance: self.connect.instance(),
+                listings: &self.listings,
+                answers,
+                since,
+                wants: &wants,
+                cycle: Default::default(),
+            }
+            .resolve();
+            let wants = wants.into_inner();
             if wants.is_empty() {
                 return Ok(resolution);
             }
             let read = try_join_all(wants.iter().map(|want| self.fetch(want, since))).await?;
-            for (want, answer) in wants.into_iter().zip(read) {
-                match (want, answer) {
-                    (Want::Unmanaged(_, id), Answer::Objection(it)) => _ = unmanaged.insert(id, it),
-                    (Want::Holdings(listed), Answer::Withheld) => _ = withheld.insert(listed),
-                    (Want::Owner(_, id), Answer::Owner(it)) => _ = owners.insert(id, it),
-                    _ => {}
-                }
-            }
+            answers.extend(wants.into_iter().zip(read));
         }
     }
 
-    async fn fetch(&self, want: &Want, since: Instant) -> Result<Answer> {
+    async fn fetch(&self, want: &Want, since: Instant) -> Result<Option<String>> {
         let listed = match want {
             Want::Listing(listed) | Want::Holdings(listed) => listed,
-            Want::Unmanaged(kind, id) => {
-                return Ok(Answer::Objection(
-                    Box::pin(self.objection_to(*kind, id.clone())).await?,
-                ));
-            }
-            Want::Owner(kind, id) => {
-                return Box::pin(self.owner_tag(*kind, id)).await.map(Answer::Owner);
-            }
+            Want::Objection(kind, id) => return Box::pin(self.objection_to(*kind, id)).await,
+            Want::Owner(kind, id) => return Box::pin(self.owner_tag(*kind, id)).await,
         };
-        let reading = self.listing(&self.connect, listed, since);
-        match (want, reading.await) {
-            (Want::Holdings(_), Err(error)) if error.is_withheld() => Ok(Answer::Withheld),
-            (_, read) => read.map(|_| Answer::Listed),
+        match (want, self.listing(&self.connect, listed, since).await) {
+            (Want::Holdings(_), Err(error)) if error.is_withheld() => Ok(Some(error.message)),
+            (_, read) => read.map(|_| None),
         }
     }
 
@@ -109,8 +78,8 @@ impl Engine {
     }
 
     /// Why a resource that no object manages must not be called, if there is a reason.
-    async fn objection_to(&self, kind: Kind, id: String) -> Result<Option<&'static str>> {
-        let (mut seen, mut to_visit) = (BTreeSet::from([id.clone()]), vec![id.clone()]);
+    async fn objection_to(&self, kind: Kind, id: &str) -> Result<Option<String>> {
+        let (mut seen, mut to_visit) = (BTreeSet::from([id.to_owned()]), vec![id.to_owned()]);
         while let Some((next, collection)) = to_visit.pop().zip(kind.collection()) {
             let resource = match self.connect.get_published(collection, &next).await {
                 Err(error) if error.class == Class::Refused => None,
@@ -119,9 +88,9 @@ impl Engine {
             // Whether something that is not there may be referred to is for Connect to say.
             let Some(resource) = resource else { continue };
             match &resource.published {
-                None if next == id => return Ok(Some("has never been published")),
+                None if next == id => return Ok(Some("has never been published".into())),
                 Some(content) if Digest::of(content).is_stub => {
-                    return Ok(Some(REACHES_STUB));
+                    return Ok(Some(REACHES_STUB.into()));
                 }
                 // Only what a controller wrote can be part of an unfinished cycle.
                 Some(content) if resource.tag(tag::OWNER).is_some() => {

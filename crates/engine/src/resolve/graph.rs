@@ -45,11 +45,8 @@ impl Resolver<'_> {
             }
             // Each of this object's own references is judged by itself, and its old ones are about to go.
             if may_reach_stub(&object) && (object.id != self.me.id || !object.spec.publish) {
-                to_visit.extend(
-                    self.targets(&object)
-                        .into_iter()
-                        .filter(|target| seen.insert(target.id.clone())),
-                );
+                let targets = self.targets(&object).into_iter();
+                to_visit.extend(targets.filter(|target| seen.insert(target.id.clone())));
             }
         }
         None
@@ -74,42 +71,34 @@ impl Resolver<'_> {
     }
 
     /// The objects that may reach a stub, that this one reaches and that reach it, itself included; or none.
-    pub(super) fn cycle(&self) -> Cycle {
+    pub(super) fn cycle(&self) -> &Cycle {
+        self.cycle.get_or_init(|| self.find_cycle())
+    }
+
+    pub(super) fn is_in_cycle(&self, id: &ObjectId) -> bool {
+        self.cycle().contains_key(id)
+    }
+
+    fn find_cycle(&self) -> Cycle {
         // Listening to all that is downstream would wake a long chain once for each link.
-        let quiet = Resolver {
-            view: self.view.quietly(),
-            ..self.clone()
-        };
-        let mut reached = Cycle::new();
-        let mut referrers: BTreeMap<ObjectId, Vec<ObjectId>> = BTreeMap::new();
-        let mut to_visit = vec![self.me.clone()];
+        let mut quiet = self.clone();
+        quiet.view = self.view.quietly();
+        let (mut referrers, mut to_visit) = (BTreeMap::<_, Vec<_>>::new(), vec![self.me.clone()]);
         while let Some(object) = to_visit.pop() {
-            for target in quiet
-                .targets(&object)
-                .into_iter()
-                .filter(|target| may_reach_stub(target))
-            {
-                referrers
-                    .entry(target.id.clone())
-                    .or_default()
-                    .push(object.id.clone());
-                if reached.insert(target.id.clone(), target.clone()).is_none()
-                    && target.id != self.me.id
-                {
-                    to_visit.push(target);
-                }
+            for target in (quiet.targets(&object).into_iter()).filter(|it| may_reach_stub(it)) {
+                let known = referrers.entry(target.id.clone()).or_default();
+                let is_new = known.is_empty() && target.id != self.me.id;
+                to_visit.extend(is_new.then_some(target));
+                known.push(object.clone());
             }
         }
 
-        let mut cycle = Cycle::new();
-        let mut to_visit = vec![self.me.id.clone()];
+        let (mut cycle, mut to_visit) = (Cycle::new(), vec![self.me.id.clone()]);
         while let Some(id) = to_visit.pop() {
             for referrer in referrers.remove(&id).unwrap_or_default() {
-                if let Some(object) = reached.remove(&referrer) {
-                    self.view.listen(&Topic::Object(referrer.clone()));
-                    cycle.insert(referrer.clone(), object);
-                    to_visit.push(referrer);
-                }
+                self.view.listen(&Topic::Object(referrer.id.clone()));
+                to_visit.push(referrer.id.clone());
+                cycle.insert(referrer.id.clone(), referrer);
             }
         }
         cycle
@@ -117,34 +106,21 @@ impl Resolver<'_> {
 
     /// The objects that `object` is to point at, and those that it may point at still.
     fn targets(&self, object: &Object) -> Vec<Arc<Object>> {
-        let wanted =
-            object
-                .spec
-                .references
-                .keys()
-                .filter_map(|key| match self.lookup(object, key) {
-                    Ok(Found::Object(target, _)) => Some(target),
-                    _ => None,
-                });
+        let keys = object.spec.references.keys();
+        let wanted = keys.filter_map(|key| match self.lookup(object, key) {
+            Ok(Found::Object(target, _)) => Some(target),
+            _ => None,
+        });
         let parents = object.prerequisites().filter_map(|id| self.view.get(id));
-        let live = object
-            .status
-            .leads_to
-            .iter()
-            .flat_map(|token| self.view.find(&Topic::Resource(token.clone())));
-        wanted
-            .chain(parents)
-            .chain(live)
-            .map(|target| self.current(target))
-            .collect()
+        let tokens = object.status.leads_to.iter();
+        let live = tokens.flat_map(|token| self.view.find(&Topic::Resource(token.clone())));
+        let all = wanted.chain(parents).chain(live);
+        all.map(|target| self.current(target)).collect()
     }
 
     /// This object's status is ahead of the world's while it is being reconciled.
     pub(super) fn current(&self, object: Arc<Object>) -> Arc<Object> {
-        if object.id == self.me.id {
-            self.me.clone()
-        } else {
-            object
-        }
+        let is_me = object.id == self.me.id;
+        if is_me { self.me.clone() } else { object }
     }
 }

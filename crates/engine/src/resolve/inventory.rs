@@ -7,7 +7,7 @@ use connectflow_flowdoc::{RefKey, RefType, slug};
 use connectflow_manifest::binding::{qualified, split_qualifier};
 use itertools::Itertools;
 
-use super::lookup::{missing, must_be_bound};
+use super::lookup::{missing, must_be_bound, unread};
 use super::{Resolver, Want};
 use crate::{
     Object, Reason, Verdict,
@@ -17,6 +17,7 @@ use crate::{
 
 const NEAR_ENOUGH: f64 = 0.8;
 const NEAR_MATCHES: usize = 3;
+const BINDINGS: &str = "spec.refs or the ConfigMap connectflow-refs";
 
 impl Resolver<'_> {
     /// Why a call would fail at this value: it is blank, gone, or not associated with the instance.
@@ -33,7 +34,7 @@ impl Resolver<'_> {
         }
         let what = self.instance.if_unlisted(key.ref_type, value)?;
         let listed = Listed::from(key.ref_type);
-        if self.withheld.contains(&listed) {
+        if let Some(Some(_)) = self.answers.get(&Want::Holdings(listed.clone())) {
             return None;
         }
         self.view.listen(&Topic::Listing(listed.clone()));
@@ -60,24 +61,15 @@ impl Resolver<'_> {
         if !Entry::is_listed(key.ref_type) {
             return Err(must_be_bound(key, "Connect lists no names for this type"));
         }
-        self.choose(
-            from,
-            key,
-            (key.ref_type.into(), key.ref_type.as_str()),
-            name.unwrap_or(&key.name),
-            name.is_none(),
-        )
+        let (place, by_slug) = ((key.ref_type.into(), key.ref_type.as_str()), name.is_none());
+        self.choose(from, key, place, name.unwrap_or(&key.name), by_slug)
     }
 
     /// The ARN that an object's resource would have if it adopted the one with its name.
     pub(super) fn namesake(&self, object: &Object) -> Option<String> {
         let listing = self.fresh(&Listed::Collection(object.id.kind.collection()?.clone()))?;
-        listing
-            .named(&object.spec.name)
-            .into_iter()
-            .exactly_one()
-            .ok()
-            .map(|entry| entry.arn.clone())
+        let named = listing.named(&object.spec.name).into_iter();
+        Some(named.exactly_one().ok()?.arn.clone())
     }
 
     pub(super) fn choose(
@@ -91,53 +83,46 @@ impl Resolver<'_> {
         self.view.listen(&Topic::Listing(listed.clone()));
         // What is live already can do no new harm, so any listing will do for it.
         if let Some(listing) = self.listings.cached(&listed, None)
-            && let [only] = &candidates(&listing, key, name, by_slug)[..]
-            && from.status.refs.get(&key.to_string()) == Some(&only.arn)
+            && let [(_, arn)] = &candidates(&listing, key, name, by_slug)[..]
+            && from.status.refs.get(&key.to_string()) == Some(arn)
             && !from.is_reconcile_requested()
         {
-            return Ok(only.arn.clone());
+            return Ok(arn.clone());
         }
-        let listing = self
-            .fresh(&listed)
-            .ok_or_else(|| missing("the instance has not been read yet".into()))?;
+        let listing = self.fresh(&listed).ok_or_else(unread)?;
         match &candidates(&listing, key, name, by_slug)[..] {
-            [only] => Ok(only.arn.clone()),
+            [(_, arn)] => Ok(arn.clone()),
             [] => {
                 self.view.listen(&Topic::MissingFrom(listed));
+                let unused = from.spec.unused_refs.iter().take(NEAR_MATCHES);
+                let hint = |key| format!("; spec.refs has {key}, which no action uses");
+                let (near, unused) = (near_matches(&listing, name), unused.map(hint).join(""));
                 Err(missing(format!(
-                    "no {noun} is named \"{name}\"{}; create it, or bind the key in spec.refs or the ConfigMap connectflow-refs{}",
-                    near_matches(&listing, name),
-                    from.spec
-                        .unused_refs
-                        .iter()
-                        .map(|key| format!("; spec.refs has {key}, which no action uses"))
-                        .take(NEAR_MATCHES)
-                        .join("")
+                    "no {noun} is named \"{name}\"{near}; create it, or bind the key in {BINDINGS}{unused}"
                 )))
             }
-            several => Err(Reason::InvalidSpec.because(format!(
-                "it could be {}; choose one in spec.refs or the ConfigMap connectflow-refs",
-                several
-                    .iter()
-                    .map(|entry| format!("\"{}\" ({})", entry.name, entry.arn))
-                    .join(" or ")
-            ))),
+            several => {
+                let mut each = (several.iter()).map(|(name, arn)| format!("\"{name}\" ({arn})"));
+                let message = format!(
+                    "it could be {}; choose one in {BINDINGS}",
+                    each.join(" or ")
+                );
+                Err(Reason::InvalidSpec.because(message))
+            }
         }
     }
 
     fn fresh(&self, listed: &Listed) -> Option<Arc<Listing>> {
         let listing = self.listings.cached(listed, Some(self.since));
         if listing.is_none() {
-            self.wants
-                .borrow_mut()
-                .insert(Want::Listing(listed.clone()));
+            (self.wants.borrow_mut()).insert(Want::Listing(listed.clone()));
         }
         listing
     }
 }
 
-/// The exact name, or else the names whose slug it is, with the key's version or alias on their ARNs.
-fn candidates(listing: &Listing, key: &RefKey, name: &str, by_slug: bool) -> Vec<Entry> {
+/// The exact name, or else the names whose slug it is, each with its ARN and the key's version or alias.
+fn candidates(listing: &Listing, key: &RefKey, name: &str, by_slug: bool) -> Vec<(String, String)> {
     let (name, qualifier) = split_qualifier(key, Some(name));
     let name = name.unwrap_or_default();
     let mut found = listing.named(name);
@@ -153,29 +138,17 @@ fn candidates(listing: &Listing, key: &RefKey, name: &str, by_slug: bool) -> Vec
         }
         _ => entry.arn.clone(),
     };
-    let entries = found.iter().map(|entry| Entry {
-        arn: arn(entry),
-        ..(*entry).clone()
-    });
-    entries.unique_by(|entry| entry.arn.clone()).collect()
+    let entries = found.iter().map(|entry| (entry.name.clone(), arn(entry)));
+    entries.unique_by(|(_, arn)| arn.clone()).collect()
 }
 
 fn near_matches(listing: &Listing, name: &str) -> String {
     let wanted = slug(name);
-    let scored = listing.entries.iter().map(|entry| {
-        (
-            strsim::jaro_winkler(&slug(&entry.name), &wanted),
-            &entry.name,
-        )
-    });
-    let near = scored
-        .filter(|(score, _)| *score >= NEAR_ENOUGH)
-        .sorted_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
-    match near
-        .take(NEAR_MATCHES)
-        .map(|(_, name)| format!("\"{name}\""))
-        .join(", ")
-    {
+    let names = listing.entries.iter().map(|entry| &entry.name);
+    let scored = names.map(|name| (strsim::jaro_winkler(&slug(name), &wanted), name));
+    let near = scored.filter(|(score, _)| *score >= NEAR_ENOUGH);
+    let near = near.k_smallest_by(NEAR_MATCHES, |a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
+    match near.map(|(_, name)| format!("\"{name}\"")).join(", ") {
         names if names.is_empty() => names,
         names => format!(" (near matches: {names})"),
     }

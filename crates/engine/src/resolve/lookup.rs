@@ -109,14 +109,13 @@ impl Resolver<'_> {
         if from.id.kind.is_integration() {
             return self.default_subject(key, name).map(Found::Value);
         }
-        let object = Kind::referred_to_by(key.ref_type).and_then(|kind| match name {
+        let kind = Kind::referred_to_by(key.ref_type);
+        let object = kind.and_then(|kind| match name {
             None => self.view.get(&from.id.beside(kind, &key.name)),
             Some(name) => {
-                let mut named = self.view.find(&Topic::Name(kind, name.into()));
-                named.retain(|object| object.id.namespace == from.id.namespace);
-                named
-                    .into_iter()
-                    .min_by_key(|object| object.status.arn.is_none())
+                let named = self.view.find(&Topic::Name(kind, name.into())).into_iter();
+                let beside = named.filter(|it| it.id.namespace == from.id.namespace);
+                beside.min_by_key(|it| it.status.arn.is_none())
             }
         });
         let listed = || {
@@ -124,7 +123,7 @@ impl Resolver<'_> {
             let pruned = name.is_none().then(|| self.pruned(from, key, &arn));
             pruned.flatten().map_or(Ok(arn), Err)
         };
-        let kind = Kind::referred_to_by(key.ref_type);
+        let is_qualifiable = matches!(key.ref_type, RefType::View | RefType::Lambda);
         let aliased = kind.and_then(|kind| Some((kind, kind.descriptor().aliases?)));
         match (key.alias.as_deref(), object, aliased) {
             (None, Some(object), _) => Ok(match self.held_resource(&object) {
@@ -132,9 +131,7 @@ impl Resolver<'_> {
                 None => Found::Object(object, None),
             }),
             (None, None, _) => listed().map(Found::Value),
-            _ if matches!(key.ref_type, RefType::View | RefType::Lambda) => {
-                listed().map(Found::Value)
-            }
+            _ if is_qualifiable => listed().map(Found::Value),
             (Some(alias), parent, Some((parent_kind, alias_kind))) => {
                 let by_key = || from.id.beside(parent_kind, &key.name);
                 let parent_id = parent.as_ref().map_or_else(by_key, |it| it.id.clone());
@@ -151,12 +148,10 @@ impl Resolver<'_> {
                         .ok_or_else(|| missing(format!("{} is not in Connect yet", parent.id)))?,
                     None => listed()?,
                 };
-                let aliases = alias_kind
-                    .collection_in(Some(&parent_arn))
-                    .map(Listed::Collection);
+                let aliases = alias_kind.collection_in(Some(&parent_arn));
                 let aliases = aliases.ok_or_else(|| must_be_bound(key, "it has no aliases"))?;
-                let arn = self.choose(from, key, (aliases, alias_kind.noun()), alias, true)?;
-                Ok(Found::Value(arn))
+                let place = (Listed::Collection(aliases), alias_kind.noun());
+                self.choose(from, key, place, alias, true).map(Found::Value)
             }
             _ => Err(must_be_bound(
                 key,
@@ -175,7 +170,7 @@ impl Resolver<'_> {
         }
         let id = from.id.beside(kind, &key.name);
         let Some(was_its) = self.has_owner_tag_of(&id, last) else {
-            return Some(missing("the instance has not been read yet".into()));
+            return Some(unread());
         };
         was_its.then(|| {
             missing(format!(
@@ -195,13 +190,9 @@ impl Resolver<'_> {
 
     /// Whether the resource's owner tag names this object. `None` until it has been read.
     fn has_owner_tag_of(&self, object: &ObjectId, resource: &str) -> Option<bool> {
-        let Some(owner) = self.owners.get(resource) else {
-            let want = Want::Owner(object.kind, resource.into());
-            self.wants.borrow_mut().insert(want);
-            return None;
-        };
+        let owner = self.ask(Want::Owner(object.kind, resource.into()))?;
         let suffix = format!("/{}/{}", object.namespace, object.name);
-        Some(owner.as_ref().is_some_and(|it| it.ends_with(&suffix)))
+        Some(owner.is_some_and(|it| it.ends_with(&suffix)))
     }
 }
 
@@ -214,12 +205,16 @@ fn is_pinned_to_config_map(from: &Object, key: &RefKey) -> bool {
 fn bindings<'a>(from: &'a Object, key: &RefKey) -> [Option<&'a RefBinding>; 2] {
     let reference = from.spec.references.get(key);
     reference.map_or([None; 2], |it| {
-        [it.binding.as_ref(), it.base_binding.as_ref()]
+        [&it.binding, &it.base_binding].map(Option::as_ref)
     })
 }
 
 pub(super) fn missing(why: String) -> Verdict {
     Reason::DependencyNotReady.because(why)
+}
+
+pub(super) fn unread() -> Verdict {
+    missing("the instance has not been read yet".into())
 }
 
 pub(super) fn must_be_bound(key: &RefKey, why: &str) -> Verdict {

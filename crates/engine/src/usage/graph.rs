@@ -2,10 +2,12 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap, VecDeque},
+    iter::{repeat, successors},
     sync::Arc,
 };
 
 use connectflow_connect::{Unreadable, User, UserKind};
+use itertools::Itertools;
 
 /// From the direct user of a resource to one that stays, each with the token that it uses.
 pub type Chain = Vec<(User, String)>;
@@ -40,12 +42,9 @@ pub enum Finding {
 
 impl Users {
     pub fn new(all: Vec<User>) -> Self {
-        let mut by_used: HashMap<String, Vec<usize>> = HashMap::new();
-        for (index, user) in all.iter().enumerate() {
-            for token in &user.uses {
-                by_used.entry(token.clone()).or_default().push(index);
-            }
-        }
+        let uses = (all.iter().zip(0..))
+            .flat_map(|(it, index)| it.uses.iter().cloned().zip(repeat(index)));
+        let by_used = uses.into_group_map();
         Self { all, by_used }
     }
 
@@ -76,11 +75,12 @@ pub fn find(
                 Fate::Leaves(kinds) => needed.extend(kinds),
                 Fate::Stays => {
                     let back = |(_, used): &(&User, &str)| reached.get(*used).copied();
-                    let chain = std::iter::successors(Some((user, used)), back);
-                    let mut chain: Chain =
-                        chain.map(|(it, used)| (it.clone(), used.into())).collect();
-                    chain.reverse();
-                    return Ok((Finding::InUse(chain), needed));
+                    let links = successors(Some((user, used)), back).collect_vec();
+                    let chain = links
+                        .into_iter()
+                        .rev()
+                        .map(|(it, used)| (it.clone(), used.into()));
+                    return Ok((Finding::InUse(chain.collect()), needed));
                 }
             }
             reached.insert(&user.token, (user, used));
@@ -99,20 +99,16 @@ pub fn find(
     // Those users that `token` leads back to are in a cycle with it.
     let (mut cycle, mut to_visit) = (Vec::new(), vec![token]);
     while let Some(member) = to_visit.pop().filter(|_| !reached.is_empty()) {
-        let same = read()
-            .flat_map(|it| &it.all)
-            .filter(|it| it.token == member);
-        for used in same.flat_map(|user| &user.uses) {
+        let users = read().flat_map(|it| &it.all);
+        for used in (users.filter(|it| it.token == member)).flat_map(|user| &user.uses) {
             if let Some((user, _)) = reached.remove(used.as_str()) {
                 cycle.push(user.clone());
                 to_visit.push(&user.token);
             }
         }
     }
-    let first = order
-        .into_iter()
-        .find(|it| reached.contains_key(it.token.as_str()));
-    let first = first.cloned();
+    order.retain(|it| reached.contains_key(it.token.as_str()));
+    let first = order.first().copied().cloned();
     Ok((Finding::Leaving { first, cycle }, needed))
 }
 

@@ -47,8 +47,10 @@ struct State {
 }
 
 impl Scanner {
-    pub(super) fn latest(&self) -> Option<Arc<Scan>> {
-        self.state.lock().latest.clone()
+    /// The latest scan, for as long as it can show that a resource is unused.
+    pub(super) fn alive(&self) -> Option<Arc<Scan>> {
+        let latest = self.state.lock().latest.clone();
+        latest.filter(|it| it.finished.elapsed() < SCAN_LIFE)
     }
 
     /// Makes sure that a scan of these kinds begins, or has begun, no earlier than `since`.
@@ -85,7 +87,7 @@ impl Engine {
 
     /// Makes the scan that has been asked for, if any, and wakes those who wait for it.
     pub(crate) async fn scan(&self) {
-        let started = Instant::now();
+        let (started, alive) = (Instant::now(), self.scanner.alive());
         let (kinds, long_gone) = {
             let mut state = self.scanner.state.lock();
             let mut kinds = std::mem::take(&mut state.wanted);
@@ -94,11 +96,11 @@ impl Engine {
                 return;
             }
             // Others may still be relying on the scan that this one replaces.
-            let alive = state
-                .latest
-                .iter()
-                .filter(|it| it.finished.elapsed() < SCAN_LIFE);
-            kinds.extend(alive.flat_map(|scan| scan.readings.keys()));
+            kinds.extend(
+                alive
+                    .into_iter()
+                    .flat_map(|it| it.readings.clone().into_keys()),
+            );
             state.running = Some((started, kinds.clone()));
             (kinds, state.deleted.clone())
         };
@@ -125,9 +127,7 @@ impl Engine {
         let mut objects = self.world.objects();
         objects.retain(|it| it.id.kind.descriptor().unlisted_users.contains(&kind));
         objects.retain(|it| self.other_instance(it).is_none());
-        objects
-            .iter()
-            .filter_map(|it| Some(it.token()?.into()))
-            .collect()
+        let tokens = objects.iter().filter_map(|it| it.token());
+        tokens.map(Into::into).collect()
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use connectflow_engine::{
-    Cluster, ClusterError, Event, FINALIZER, Object, ObjectId, Revision, TestObject, World,
+    Cluster, ClusterError, Event, FINALIZER, Object, ObjectId, Revision, Source, TestObject, World,
 };
 use futures::future::BoxFuture;
 use parking_lot::{Mutex, MutexGuard};
@@ -99,7 +99,7 @@ impl FakeCluster {
         state
             .objects
             .iter()
-            .for_each(|(id, object)| state.world.relist(id.clone(), object));
+            .for_each(|(id, object)| state.world.apply(id.clone(), object, Source::Listing));
         state.world.clone()
     }
 
@@ -199,7 +199,7 @@ impl State {
             self.objects.remove(id);
             self.world.remove(id);
         } else {
-            self.world.apply(id.clone(), object);
+            self.world.apply(id.clone(), object, Source::Watch);
         }
     }
 }
