@@ -119,11 +119,8 @@ fn without_connect(facts: &Facts<'_>) -> Outcome<()> {
     if object.is_terminating() && !object.has_finalizer() {
         return Err(Step::Ignore(None));
     }
-    stop_at(
-        object
-            .unreadable()
-            .map(|it| Reason::InvalidSpec.because(it)),
-    )?;
+    let unreadable = object.unreadable();
+    stop_at(unreadable.map(|it| Reason::InvalidSpec.because(it)))?;
     if object.is_terminating()
         && !deletion::may_be_emptied(&object.status)
         && let Some(why) = deletion::why_retained(facts)?

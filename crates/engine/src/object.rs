@@ -83,7 +83,6 @@ impl Object {
         let text = |value: &Value| value.as_str().map(str::to_owned);
         let annotation = |key: &str| text(&metadata["annotations"][key]);
         let uid = text(&metadata["uid"]).unwrap_or_default();
-
         let request = Request {
             generation: metadata["generation"].as_i64().unwrap_or_default(),
             terminating: metadata["deletionTimestamp"].is_string(),
@@ -92,16 +91,13 @@ impl Object {
             rebind: annotation(REBIND),
             has_suspend_annotation: is_suspended_by_annotation(metadata),
         };
-        let spec_of = |it: &Request| (it.generation, it.has_suspend_annotation);
-        let spec =
-            match known.filter(|it| it.uid == uid && spec_of(&it.request) == spec_of(&request)) {
-                Some(known) => known.spec.clone(),
-                None => Arc::new(Spec::read(
-                    &id,
-                    &object["spec"],
-                    request.has_suspend_annotation,
-                )),
-            };
+        let (generation, suspend) = (request.generation, request.has_suspend_annotation);
+        let is_same =
+            |it: &Request| (it.generation, it.has_suspend_annotation) == (generation, suspend);
+        let spec = match known.filter(|it| it.uid == uid && is_same(&it.request)) {
+            Some(known) => known.spec.clone(),
+            None => Arc::new(Spec::read(&id, &object["spec"], suspend)),
+        };
         let version = text(&metadata["resourceVersion"]).and_then(|it| it.parse().ok());
         let (status, unreadable_status) = read_status(&object["status"]);
         Self {

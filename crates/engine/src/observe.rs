@@ -42,12 +42,10 @@ impl Engine {
             return self.observe_child(connect, object, since).await;
         };
         // Without an ARN it is known to be gone.
-        let mut found = match (&object.status.id, &object.status.arn) {
-            (Some(id), Some(_)) => {
-                Vec::from_iter(read(connect, object, collection, id, true).await?)
-            }
-            _ => Vec::new(),
-        };
+        let mut found = Vec::new();
+        if let (Some(id), Some(_)) = (&object.status.id, &object.status.arn) {
+            found.extend(read(connect, object, collection, id, true).await?);
+        }
         if found.is_empty() {
             for id in self.candidates(connect, object, collection, since).await? {
                 found.extend(read(connect, object, collection, &id, true).await?);
@@ -148,7 +146,9 @@ impl Engine {
                 adoptable.extend(content.map(|it| (*number, digest::fingerprint(&it))));
             }
         }
-        aliases.retain(|_| !kind.is_versions());
+        if kind.is_versions() {
+            aliases.clear();
+        }
         Ok(Observed {
             broken: (self.broken_versions(connect, (object, arn), &versions, since)).await?,
             parent: parent.map(|parent| Live::from(Resource { versions, ..parent })),

@@ -53,7 +53,7 @@ struct Pass<'a> {
 /// Why a pass ends.
 #[derive(derive_more::From)]
 enum End {
-    /// This step is the last.
+    /// A step after which there is nothing to decide.
     Decided(Step),
     Connect(connectflow_connect::Error),
     Cluster(ClusterError),
@@ -100,7 +100,7 @@ impl<'a> Pass<'a> {
             && object.spec.parent.is_none()
             // Until it has a resource, its subject may come to stand for another.
             && (object.spec.subject.is_none() || object.status.id.is_some())
-            && [Reason::DependencyNotReady, Reason::Succeeded].map(Some).contains(&object.reason());
+            && matches!(object.reason(), Some(Reason::DependencyNotReady | Reason::Succeeded));
         let mut gathered = Gathered::default();
         match &memory.last_seen {
             LastSeen::AsReported if object.is_settled() => {}
@@ -145,7 +145,9 @@ impl<'a> Pass<'a> {
                 Step::Write(write) => Box::pin(self.act(*write)).await?,
                 last => return Ok(last),
             }
-            (self.gathered.plan).take_if(|_| standing(&self.object.status) != before);
+            if standing(&self.object.status) != before {
+                self.gathered.plan = None;
+            }
         }
         let message = "Connect is throttling us, or keeps changing. Trying again.";
         Ok(Reason::ProgressingWithRetry.because(message).into())

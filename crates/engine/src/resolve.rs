@@ -42,6 +42,7 @@ pub enum Want {
     Owner(Kind, String),
 }
 
+/// The answer to each [`Want`] so far. A listing is not kept here, but in [`Listings`].
 pub type Answers = BTreeMap<Want, Option<String>>;
 
 #[derive(Clone)]
@@ -130,9 +131,9 @@ impl Resolver<'_> {
     /// The answer, or `None` until it has been fetched.
     fn ask(&self, want: Want) -> Option<Option<&str>> {
         let answer = self.answers.get(&want);
-        self.wants
-            .borrow_mut()
-            .extend(answer.is_none().then_some(want));
+        if answer.is_none() {
+            self.wants.borrow_mut().insert(want);
+        }
         answer.map(Option::as_deref)
     }
 

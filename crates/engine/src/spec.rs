@@ -29,7 +29,7 @@ pub struct Spec {
     /// Keys in `refs` that no action has, which may be misspelt.
     pub unused_refs: Vec<RefKey>,
     pub body: Body,
-    /// The hash of the body, if that is all in the spec.
+    /// The hash of the body, unless other objects decide what it is.
     pub sha256: Option<String>,
     /// Why the policies cannot be read. Nothing at all is done then, not even a deletion.
     pub policy_error: Option<String>,
@@ -79,7 +79,6 @@ pub struct Document {
     pub source: Box<str>,
     /// Makes the document from the object's name and `source`.
     pub parse: fn(&str, &str) -> Result<FlowDoc, String>,
-
     pub io_schema: Option<String>,
     pub lint_disabled: Vec<String>,
 }

@@ -126,16 +126,13 @@ impl Engine {
         let (started, connect) = (Instant::now(), self.connect.at(Priority::Sweep));
         let mut objects = self.world.objects();
         objects.retain(|object| self.is_swept(object));
-
         let (mut vouched_for, mut alarms) = (Vec::new(), HashMap::new());
         // Suspects are confirmed while later pages still wait for the quota.
         let (suspect, suspects) = mpsc::unbounded();
         let paging = async {
             for of_kind in objects.chunk_by(|a, b| a.id.kind == b.id.kind) {
-                let (kind, settled) = (
-                    of_kind[0].id.kind,
-                    of_kind.iter().filter(|it| it.is_settled()),
-                );
+                let kind = of_kind[0].id.kind;
+                let settled = of_kind.iter().filter(|it| it.is_settled());
                 let by_id = settled.filter_map(|it| Some((it.status.id.as_ref()?, it)));
                 let by_id: HashMap<_, _> = by_id.collect();
                 // A listing of associations has no tags, so a few are better described.
@@ -211,8 +208,7 @@ impl Engine {
             let Some(round) = rounds.borrow_and_update().clone() else {
                 continue;
             };
-            let (started, mut unread, vouched_for) =
-                (round.started, round.unread, round.vouched_for);
+            let (started, mut unread) = (round.started, round.unread);
             for ids in round.children.chunk_by(|a, b| a.kind == b.kind) {
                 let rotation = by_kind.entry(ids[0].kind).or_default();
                 unread.extend(rotation.take(ids, CHILDREN_PER_MINUTE * minutes as usize));
@@ -225,10 +221,10 @@ impl Engine {
                 monitor.swept(started.elapsed());
             }
 
-            audits_due +=
-                vouched_for.len() as f64 * last_round.elapsed().div_duration_f64(AUDIT_PERIOD);
+            let share = last_round.elapsed().div_duration_f64(AUDIT_PERIOD);
+            audits_due += round.vouched_for.len() as f64 * share;
             last_round = Instant::now();
-            let audited = audit.take(&vouched_for, audits_due as usize);
+            let audited = audit.take(&round.vouched_for, audits_due as usize);
             self.check_each(&connect, audited, started).await;
             audits_due = audits_due.fract();
         }
@@ -289,10 +285,8 @@ impl Engine {
         is_suspect: bool,
     ) -> Result<Option<LastSeen>> {
         let (kind, parent_arn) = (object.id.kind, object.last_parent_arn());
-        let Some((collection, id)) = kind
-            .collection_in(parent_arn)
-            .zip(object.status.id.as_ref())
-        else {
+        let id = object.status.id.as_ref();
+        let Some((collection, id)) = kind.collection_in(parent_arn).zip(id) else {
             let Some((of, arn)) = kind.versioned().zip(parent_arn) else {
                 return Ok(Some(LastSeen::Outdated));
             };
@@ -337,12 +331,10 @@ fn with_applied_lists<'a>(object: &Object, hint: &'a Resource) -> Cow<'a, Resour
 /// but those of an association are left to the audit.
 fn is_telling(object: &Object, hint: &Resource) -> bool {
     let is_draft = object.status.applied_content().is_some_and(|it| it.draft);
-    let has_content = (if is_draft {
-        &hint.draft
-    } else {
-        &hint.published
-    })
-    .is_some();
+    let has_content = match is_draft {
+        true => hint.draft.is_some(),
+        false => hint.published.is_some(),
+    };
     (!hint.tags.is_empty() || object.id.kind.is_association()) && has_content
 }
 

@@ -138,10 +138,8 @@ impl Engine {
             kinds: BTreeSet::new(),
             is_open: true,
         });
-        let scan = self
-            .scanner
-            .alive()
-            .filter(|it| it.started >= request.since);
+        let alive = self.scanner.alive();
+        let scan = alive.filter(|it| it.started >= request.since);
         let mut readings = scan.map(|it| it.readings.clone()).unwrap_or_default();
         let fate = |user: &User| self.fate(object, user, goal);
         let (mut finding, needed) = graph::find(token, direct, &readings, fate)?;

@@ -95,7 +95,6 @@ fn absent(facts: &Facts<'_>, status: &mut Status) -> Result<Verdict, Need> {
     let noun = facts.noun();
     if status.id.is_some() {
         record::forget_resource(status);
-
         status.drift = vec![drift::entry(None, noun, Some("present"), Some("gone"))];
         let message = format!(
             "The instance no longer has the {noun}. Delete this object, and apply it again once its \

@@ -19,8 +19,8 @@ use crate::{
 pub fn absent(facts: &Facts<'_>, observed: &Observed, status: &mut Status) -> Outcome {
     let (object, plan, noun) = (facts.object, facts.plan()?, facts.noun());
     if let (Some(parent), None) = (object.id.kind.parent(), &observed.parent) {
-        let message = format!("The {} is gone from Connect.", parent.kind.noun());
         facts.need_desired()?;
+        let message = format!("The {} is gone from Connect.", parent.kind.noun());
         return Err(Reason::DependencyNotReady.because(message).into());
     }
     if status.id.is_some() {
@@ -87,7 +87,7 @@ pub fn present(facts: &Facts<'_>, live: &Live, status: &mut Status) -> Outcome {
         return Ok(write);
     }
     let applied = status.applied.clone().unwrap_or_default();
-    let gaps = gaps::find(facts, &applied, live)?;
+    let mut gaps = gaps::find(facts, &applied, live)?;
     let is_current = |mark: &String| {
         let desired = facts.desired();
         !gaps.is_empty() && desired.is_none_or(|it| *mark == refusal::mark(object, it, live))
@@ -122,10 +122,8 @@ pub fn present(facts: &Facts<'_>, live: &Live, status: &mut Status) -> Outcome {
     if !may_overwrite && let Some(sides) = clash(facts, &applied, live, &gaps)? {
         return Err(conflict(object, status, live, &sides).into());
     }
-    let due = gaps
-        .into_iter()
-        .filter(|gap| may_overwrite || !gap.is_edited());
-    let due = due.map(|gap| gap.field).collect_vec();
+    gaps.retain(|gap| may_overwrite || !gap.is_edited());
+    let due = gaps.into_iter().map(|gap| gap.field).collect_vec();
     if due.is_empty() {
         status.overwriting.clear();
         let ready = || Reason::Succeeded.because(ready_message(facts, live, status));

@@ -97,11 +97,8 @@ pub fn entry(
     live: Option<&str>,
 ) -> DriftEntry {
     // In a long text, the part to show is the part that differs.
-    let pairs = desired
-        .unwrap_or("")
-        .chars()
-        .zip(live.unwrap_or("").chars());
-    let same = pairs.take_while(|(a, b)| a == b).count();
+    let [ours, theirs] = [desired, live].map(|it| it.unwrap_or_default().chars());
+    let same = ours.zip(theirs).take_while(|(a, b)| a == b).count();
     let skip = (same > VALUE_CHARS / 2).then(|| same - VALUE_CHARS / 4);
     let [desired, live] = [desired, live].map(|it| Some(excerpt(it?, skip.unwrap_or(0))));
     DriftEntry {

@@ -27,7 +27,6 @@ pub fn converge(facts: &Facts<'_>, observed: &Observed, status: &mut Status) -> 
     status.pending = None;
     if status.id.as_deref() == Some(arn) {
         record::forget_resource(status);
-
         status.drift = vec![drift::entry(None, noun, Some("present"), Some("deleted"))];
         if !facts.corrects() && !consent::is_given(object, status, None) {
             let message = format!(
@@ -44,12 +43,8 @@ pub fn converge(facts: &Facts<'_>, observed: &Observed, status: &mut Status) -> 
         ..integration(arn)
     };
     let purpose = Purpose::Create(desired.digest.exact.clone());
-    Ok(Write::new(
-        purpose,
-        Change::Create,
-        after,
-        format!("associate {arn}"),
-    ))
+    let summary = format!("associate {arn}");
+    Ok(Write::new(purpose, Change::Create, after, summary))
 }
 
 /// Records an association that is there, whoever made it. That takes no write.

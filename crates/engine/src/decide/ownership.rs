@@ -88,11 +88,8 @@ pub fn of(facts: &Facts<'_>, observed: &Observed, status: &mut Status) -> Outcom
             "Another object claimed this {noun} and has since deleted it. To create it anew, delete \
              this object and apply it again."
         );
-        stop_at(
-            status
-                .claim_lost
-                .then(|| Reason::ClaimedElsewhere.because(message)),
-        )?;
+        let lost = Reason::ClaimedElsewhere.because(message);
+        stop_at(status.claim_lost.then_some(lost))?;
         return Ok(Ownership::Absent);
     };
     if !observed.lookalikes.is_empty() {

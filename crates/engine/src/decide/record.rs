@@ -170,8 +170,8 @@ pub(super) fn own(facts: &Facts<'_>, live: &Live, status: &mut Status) {
     status.applied = Some(applied);
 
     let plan = facts.gathered.plan.as_ref();
-    // The plan of a draft says nothing of where the published content leads.
     let leads_to = || live.content().map(kinds::leads_to).unwrap_or_default();
+    // The plan of a draft says nothing of where the published content leads.
     let is_planned = !drafting || leads_to().is_empty();
     let reaches_no_stub =
         has_desired_content && is_planned && plan.is_some_and(|it| it.not_ready.is_none());
@@ -274,10 +274,8 @@ pub(super) fn config_map_keys(facts: &Facts<'_>, plan: &Plan, status: &mut Statu
 
 /// What an edit is about to write, for `status.pending`. `None` if all of it was applied before.
 fn pending(facts: &Facts<'_>, archived: bool) -> Option<Applied> {
-    let (mut target, status) = (
-        target(facts, !facts.object.spec.publish),
-        &facts.object.status,
-    );
+    let (spec, status) = (&facts.object.spec, &facts.object.status);
+    let mut target = target(facts, !spec.publish);
     target.archived = archived;
     let applied = status.applied.as_ref().filter(|_| status.arn.is_some());
     (!applied.is_some_and(|it| has_reached(it, &target))).then_some(target)

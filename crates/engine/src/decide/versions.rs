@@ -66,10 +66,9 @@ pub fn converge(facts: &Facts<'_>, observed: &Observed, status: &mut Status) -> 
     };
 
     let number = chosen.version;
-
     if let Some((_, what)) = observed.broken.iter().find(|(it, _)| *it == number) {
         return Err(Step::Settle(Reason::DependencyNotReady.because(format!(
-"Version {number} has the pinned hash, but refers to {what}. Calls that get there fail, \
+            "Version {number} has the pinned hash, but refers to {what}. Calls that get there fail, \
              so no alias is moved to it. Apply the manifest that has this hash, which cuts a new \
              version, or pin another hash. To use it all the same, give the alias \
              `version: {number}` in place of its versionRef."
@@ -167,12 +166,8 @@ fn known(
     for Version { number, mark, .. } in versions.iter().rev() {
         let marked = mark.as_ref().map(|mark| entry(*number, mark));
         let is_other = |it: &&HistoryEntry| it.version == *number && marked.as_ref() != Some(it);
-        known.extend(
-            marked
-                .iter()
-                .chain(history.iter().filter(is_other))
-                .cloned(),
-        );
+        let others = history.iter().filter(is_other);
+        known.extend(marked.iter().chain(others).cloned());
     }
     known.retain(|it| !discarded.contains(&&it.version));
     known
@@ -281,12 +276,8 @@ fn cut(facts: &Facts<'_>, live: &Live, current: Option<VersionMark>) -> Outcome 
         description: object.spec.description.clone(),
         mark: Some(mark),
     });
-    Ok(Write::new(
-        purpose,
-        Change::CutVersion,
-        after,
-        "cut a version",
-    ))
+    let summary = "cut a version";
+    Ok(Write::new(purpose, Change::CutVersion, after, summary))
 }
 
 /// The oldest version past the limit, less room for `coming`, that no alias or object needs. Its

@@ -32,7 +32,6 @@ pub fn read(
     spec.body = Body::Document(Document {
         source: source.to_string().into(),
         parse,
-
         io_schema,
         lint_disabled: fields.lint.disable,
     });

@@ -23,7 +23,7 @@ pub struct Matches {
     /// When the reading began. No listing is older.
     pub since: Instant,
     pub unnamed: Unnamed,
-    pub answers: Answers,
+    answers: Answers,
 }
 
 impl Matches {
@@ -70,16 +70,13 @@ impl Matches {
                 engine.assume_applied(object, observed);
             }
         }
-        let answers = Answers::new();
-        Ok((
-            Self {
-                engine,
-                since,
-                unnamed,
-                answers,
-            },
-            found,
-        ))
+        let matches = Self {
+            engine,
+            since,
+            unnamed,
+            answers: Answers::new(),
+        };
+        Ok((matches, found))
     }
 
     /// The object as it will be once it is applied, and what its keys then stand for.
@@ -134,10 +131,8 @@ impl Engine {
     /// Puts the object into the world as it will be once it is applied. If its resource has an owner
     /// tag that names it, it is taken to be the object that made the claim.
     fn assume_applied(&mut self, object: &Object, observed: &Result<Observed>) {
-        let (mut object, live) = (
-            object.clone(),
-            observed.iter().find_map(|it| it.live.as_ref()),
-        );
+        let live = observed.as_ref().ok().and_then(|it| it.live.as_ref());
+        let mut object = object.clone();
         if let Some(live) = live.filter(|live| renamed::is_owned_by(&object, live)) {
             let owner = live.tag(tag::OWNER).unwrap_or_default();
             self.assumed_owners.insert(object.id.clone(), owner.into());

@@ -21,8 +21,8 @@ const SETTLING: [Duration; 2] = [Duration::from_millis(500), Duration::from_secs
 impl Pass<'_> {
     /// Reserve, read, back up, write: a write is sent only if it was decided with its permit in hand.
     pub(super) async fn act(&mut self, write: Write) -> Result<(), End> {
-        let ((collection, before), connect) = (self.target(&write)?, &self.engine.connect);
-        let (change, after) = (write.change, &write.after);
+        let (collection, before) = self.target(&write)?;
+        let (connect, change, after) = (&self.engine.connect, write.change, &write.after);
         let operation = connect.first_operation(&collection, change, before.as_deref(), after);
         let Some((permit, _)) = self.permit.take_if(|it| it.0.operation() == operation) else {
             drop((write, before));
@@ -147,8 +147,8 @@ impl Pass<'_> {
         self.memory.has_mismatched = mismatch.is_some();
         if let Some((mismatch, read)) = mismatch.zip(read.as_ref()).filter(|_| is_rejected) {
             let rejected = self.with_facts(|it| refusal::rejection(it, write, read, &mismatch));
-            let mut error =
-                Error::unexpected(operation, format!("it reads back otherwise: {mismatch}"));
+            let message = format!("it reads back otherwise: {mismatch}");
+            let mut error = Error::unexpected(operation, message);
             error.class = Class::Refused;
             self.status_mut().rejected = Some(rejected.ok_or(error)?);
         }

@@ -3,7 +3,6 @@
 use std::{pin::pin, time::Duration};
 
 use connectflow_connect::{Change, Operation, Priority};
-
 use tokio::time::{Instant, timeout};
 
 use super::{End, Pass};
@@ -121,7 +120,9 @@ impl Pass<'_> {
 
     /// The read has to be close to the write, however long it took to find out the rest.
     fn expire_observation(&mut self, asked_at: Instant) {
-        (self.gathered.observed).take_if(|_| self.permit.is_some() && asked_at.elapsed() > FRESH);
+        if self.permit.is_some() && asked_at.elapsed() > FRESH {
+            self.gathered.observed = None;
+        }
     }
 
     /// Waits for a place in the quota. All that was gathered will be out of date by then.

@@ -103,10 +103,8 @@ impl Resolver<'_> {
             }
             several => {
                 let mut each = (several.iter()).map(|(name, arn)| format!("\"{name}\" ({arn})"));
-                let message = format!(
-                    "it could be {}; choose one in {BINDINGS}",
-                    each.join(" or ")
-                );
+                let each = each.join(" or ");
+                let message = format!("it could be {each}; choose one in {BINDINGS}");
                 Err(Reason::InvalidSpec.because(message))
             }
         }

@@ -75,12 +75,12 @@ pub fn find(
                 Fate::Leaves(kinds) => needed.extend(kinds),
                 Fate::Stays => {
                     let back = |(_, used): &(&User, &str)| reached.get(*used).copied();
-                    let links = successors(Some((user, used)), back).collect_vec();
-                    let chain = links
-                        .into_iter()
-                        .rev()
-                        .map(|(it, used)| (it.clone(), used.into()));
-                    return Ok((Finding::InUse(chain.collect()), needed));
+                    let links = successors(Some((user, used)), back);
+                    let mut chain = links
+                        .map(|(it, used)| (it.clone(), used.into()))
+                        .collect_vec();
+                    chain.reverse();
+                    return Ok((Finding::InUse(chain), needed));
                 }
             }
             reached.insert(&user.token, (user, used));

@@ -96,11 +96,7 @@ impl Engine {
                 return;
             }
             // Others may still be relying on the scan that this one replaces.
-            kinds.extend(
-                alive
-                    .into_iter()
-                    .flat_map(|it| it.readings.clone().into_keys()),
-            );
+            kinds.extend(alive.iter().flat_map(|scan| scan.readings.keys()));
             state.running = Some((started, kinds.clone()));
             (kinds, state.deleted.clone())
         };
