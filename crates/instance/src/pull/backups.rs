@@ -1,7 +1,8 @@
 //! What the controller backed up before it overwrote or deleted it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
+use aho_corasick::AhoCorasick;
 use connectflow_connect::Entry;
 use connectflow_engine::{OBJECT_LABEL, Revision};
 use connectflow_files::merge::Snapshot;
@@ -61,18 +62,28 @@ pub async fn from_backups(
         "the cluster has no {wanted} for these flows; `kubectl get controllerrevisions -l {OBJECT_LABEL} --sort-by=.revision` lists what it has, and --revision also takes the backup of a deletion"
     );
     // An edit may lead to what has been deleted since. Its object's key will find the successor.
-    let is_named = |arn: &str| {
-        let names = |theirs: &Theirs| theirs.snapshot.content.contains(Entry::id_in(arn));
-        (offers.iter()).any(|offer| matches!(offer, Offer::Content(theirs) if names(theirs)))
-    };
+    let named = named_ids(&offers, &deleted)?;
+    let is_named = |arn: &String| named.contains(Entry::id_in(arn));
     let former = deleted
         .into_iter()
-        .filter_map(|(key, arns)| Some((key, arns.into_iter().find(|arn| is_named(arn))?)));
+        .filter_map(|(key, arns)| Some((key, arns.into_iter().find(is_named)?)));
     Ok(Offers {
         unlisted: former.collect(),
         offers,
         inventory: Vec::new(),
     })
+}
+
+/// The ids of the deleted resources that an offer names, found in one pass over each offer.
+fn named_ids<'a>(offers: &'a [Offer], deleted: &Deleted) -> anyhow::Result<HashSet<&'a str>> {
+    let ids = AhoCorasick::new(deleted.values().flatten().map(|arn| Entry::id_in(arn)))?;
+    let contents = offers.iter().filter_map(|offer| match offer {
+        Offer::Content(theirs) => Some(theirs.snapshot.content.as_str()),
+        _ => None,
+    });
+    let found =
+        |text: &'a str| (ids.find_overlapping_iter(text)).flat_map(|at| text.get(at.range()));
+    Ok(contents.flat_map(found).collect())
 }
 
 /// What was applied after a backup is no base for it, as the merge would undo that change.
