@@ -66,7 +66,7 @@ struct Theirs {
     snapshot: Snapshot,
     /// Whether `snapshot` is known to be exactly what the item would send.
     is_exact: bool,
-    /// The saved draft beside `snapshot`, which is the side to take if the base was a draft.
+    /// A saved draft other than `snapshot`, which is the side to take if the base was a draft.
     draft: Option<Snapshot>,
     /// What the item's keys stand for.
     values: BTreeMap<RefKey, String>,
@@ -169,24 +169,33 @@ pub async fn plan(
     for (at, merged) in with_base.flatten().collect::<Vec<_>>() {
         results[at] = merged;
     }
-    let mut why_no_base = vec![None; offered.len()];
+    let mut base_of = vec![None; offered.len()];
     for (at, base) in differing.into_iter().zip(&bases) {
-        why_no_base[at] = base.as_ref().err().map(String::as_str);
+        base_of[at] = Some(base.as_ref().map_err(String::as_str));
     }
 
-    let mut results = results.into_iter().zip(why_no_base);
+    let mut results = results.into_iter().zip(base_of);
     for (item, offer) in inputs.items.iter().zip(&offers) {
         match offer {
             Offer::Nothing => {}
             Offer::Missing => planner.missing(item),
             Offer::Renamed(hint) => planner.renamed(item, hint),
             Offer::Failed(why) => planner.failed(item, why),
-            Offer::Content(theirs) if theirs.is_exact => {}
-            Offer::Content(theirs) => match results.next() {
-                Some((Ok(merged), why)) => planner.merged(merged, theirs.backup.as_deref(), why),
-                Some((Err(why), _)) => planner.failed(item, &why),
-                None => {}
-            },
+            Offer::Content(theirs) => {
+                let next = (!theirs.is_exact).then(|| results.next());
+                let (result, base) = next.flatten().unzip();
+                let base = base.flatten();
+                if theirs.draft.is_some() && !base.is_some_and(|it| it.is_ok_and(bases::is_draft)) {
+                    planner.left_draft(item);
+                }
+                match result {
+                    Some(Ok(merged)) => {
+                        planner.merged(merged, theirs.backup.as_deref(), base.and_then(Result::err))
+                    }
+                    Some(Err(why)) => planner.failed(item, &why),
+                    None => {}
+                }
+            }
         }
     }
     Ok(planner.finish())

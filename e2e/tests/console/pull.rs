@@ -67,6 +67,39 @@ fn edit(desk: &Desk, change: impl FnOnce(&mut Vec<Value>)) {
 }
 
 #[test]
+fn a_saved_draft_is_noted_and_pulled_on_request() {
+    const NOTE: &str = "flow line has a saved draft, which --draft pulls";
+    let desk = deployed();
+    let pull = |flags: &str| desk.run(0, &format!("pull flows --instance ARN{flags}"));
+    assert!(!pull("").contains("draft"));
+    let instance = &desk.env.instance;
+    let published = instance.flow("line").unwrap().published.unwrap();
+    let draft = published.replace("Hello there", "Hello you");
+    instance.save_draft("line", &draft).unwrap();
+
+    assert_has(&pull(""), &[NOTE, "0 files changed"]);
+    assert!(!pull(" --draft").contains(NOTE));
+    let pulled = LINE.replace("Hello there", "Hello you");
+    assert_eq!(desk.read("flows/line.yaml"), pulled);
+    // What was pulled is now a change in the file, which the published flow does not undo.
+    assert_has(&pull(""), &[NOTE, "0 files changed"]);
+
+    // A file that is a draft takes the draft without being asked.
+    let unpublished = |text: &str| text.replace("spec:\n", "spec:\n  publish: false\n");
+    desk.write("old/line.yaml", &unpublished(LINE));
+    desk.write("flows/line.yaml", &unpublished(LINE));
+    assert!(!pull(" --base old").contains(NOTE));
+    assert_eq!(desk.read("flows/line.yaml"), unpublished(&pulled));
+    // So does one whose base was a draft, unless it equals what is published.
+    desk.write("flows/line.yaml", LINE);
+    assert_has(&pull(" --base old"), &[NOTE, "0 files changed"]);
+    let fixed = |text: &str| text.replace("We record calls.", "Calls are recorded.");
+    desk.write("flows/line.yaml", &fixed(LINE));
+    assert!(!pull(" --base old").contains(NOTE));
+    assert_eq!(desk.read("flows/line.yaml"), fixed(&pulled));
+}
+
+#[test]
 fn one_word_is_one_line_in_every_format() {
     let desk = deployed();
     desk.write(

@@ -119,10 +119,11 @@ fn offer(item: &Item, location: Location, draft: bool) -> Offer {
         return Offer::Missing;
     };
     let own = snapshot(live, content);
+    let other = live.draft.as_ref().filter(|draft| *draft != content);
     Offer::Content(Box::new(Theirs {
         is_exact: is_exact(item, &own, &location.refs),
         snapshot: own,
-        draft: live.draft.as_ref().map(|draft| snapshot(live, draft)),
+        draft: other.map(|draft| snapshot(live, draft)),
         values: location.refs,
         arn: live.arn.clone(),
         name: Some(live.name.clone()),

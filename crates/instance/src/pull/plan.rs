@@ -69,6 +69,11 @@ impl<'a> Planner<'a> {
         ));
     }
 
+    pub fn left_draft(&mut self, item: &Item) {
+        let said = format!("{} has a saved draft, which --draft pulls", label(item));
+        self.say(item.note(said));
+    }
+
     pub fn renamed(&mut self, item: &Item, hint: &str) {
         self.say(item.warning(None, format!("nothing was pulled: {hint}")));
         self.plan.needs_choice = true;
