@@ -66,6 +66,8 @@ struct Theirs {
     snapshot: Snapshot,
     /// Whether `snapshot` is known to be exactly what the item would send.
     is_exact: bool,
+    /// Whether `snapshot` was saved and not published.
+    is_draft: bool,
     /// A saved draft other than `snapshot`, which is the side to take if the base was a draft.
     draft: Option<Snapshot>,
     /// What the item's keys stand for.
@@ -185,11 +187,16 @@ pub async fn plan(
                 let next = (!theirs.is_exact).then(|| results.next());
                 let (result, base) = next.flatten().unzip();
                 let base = base.flatten();
-                if theirs.draft.is_some() && !base.is_some_and(|it| it.is_ok_and(bases::is_draft)) {
+                let is_base_draft = base.is_some_and(|it| it.is_ok_and(bases::is_draft));
+                let takes_draft = theirs.is_draft || (theirs.draft.is_some() && is_base_draft);
+                if theirs.draft.is_some() && !takes_draft {
                     planner.left_draft(item);
                 }
                 match result {
-                    Some(Ok(merged)) => {
+                    Some(Ok(mut merged)) => {
+                        if takes_draft {
+                            plan::warn_if_published(&mut merged);
+                        }
                         planner.merged(merged, theirs.backup.as_deref(), base.and_then(Result::err))
                     }
                     Some(Err(why)) => planner.failed(item, &why),

@@ -68,7 +68,8 @@ fn edit(desk: &Desk, change: impl FnOnce(&mut Vec<Value>)) {
 
 #[test]
 fn a_saved_draft_is_noted_and_pulled_on_request() {
-    const NOTE: &str = "flow line has a saved draft, which --draft pulls";
+    const NOTE: &str = "flow line: it has a saved draft, which --draft pulls";
+    const WARNING: &str = "flow line took a draft; applying it publishes that";
     let desk = deployed();
     let pull = |flags: &str| desk.run(0, &format!("pull flows --instance ARN{flags}"));
     assert!(!pull("").contains("draft"));
@@ -78,7 +79,11 @@ fn a_saved_draft_is_noted_and_pulled_on_request() {
     instance.save_draft("line", &draft).unwrap();
 
     assert_has(&pull(""), &[NOTE, "0 files changed"]);
-    assert!(!pull(" --draft").contains(NOTE));
+    let said = |flags: &str| {
+        let printed = pull(flags);
+        [NOTE, WARNING].map(|it| printed.contains(it))
+    };
+    assert_eq!(said(" --draft"), [false, true]);
     let pulled = LINE.replace("Hello there", "Hello you");
     assert_eq!(desk.read("flows/line.yaml"), pulled);
     // What was pulled is now a change in the file, which the published flow does not undo.
@@ -88,14 +93,14 @@ fn a_saved_draft_is_noted_and_pulled_on_request() {
     let unpublished = |text: &str| text.replace("spec:\n", "spec:\n  publish: false\n");
     desk.write("old/line.yaml", &unpublished(LINE));
     desk.write("flows/line.yaml", &unpublished(LINE));
-    assert!(!pull(" --base old").contains(NOTE));
+    assert_eq!(said(" --base old"), [false, false]);
     assert_eq!(desk.read("flows/line.yaml"), unpublished(&pulled));
     // So does one whose base was a draft, unless it equals what is published.
     desk.write("flows/line.yaml", LINE);
     assert_has(&pull(" --base old"), &[NOTE, "0 files changed"]);
     let fixed = |text: &str| text.replace("We record calls.", "Calls are recorded.");
     desk.write("flows/line.yaml", &fixed(LINE));
-    assert!(!pull(" --base old").contains(NOTE));
+    assert_eq!(said(" --base old"), [false, true]);
     assert_eq!(desk.read("flows/line.yaml"), fixed(&pulled));
 }
 

@@ -45,6 +45,7 @@ pub async fn from_backups(
         offers.push(Offer::Content(Box::new(Theirs {
             snapshot: snapshot_of(&backup.data),
             is_exact: false,
+            is_draft: backup.data.draft,
             draft: None,
             values: values(item, &backup.data, &recorded, &shared, &deleted),
             arn: backup.data.arn.clone(),

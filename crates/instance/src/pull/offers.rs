@@ -123,6 +123,7 @@ fn offer(item: &Item, location: Location, draft: bool) -> Offer {
     Offer::Content(Box::new(Theirs {
         is_exact: is_exact(item, &own, &location.refs),
         snapshot: own,
+        is_draft: live.draft.as_ref() == Some(content),
         draft: other.map(|draft| snapshot(live, draft)),
         values: location.refs,
         arn: live.arn.clone(),

@@ -70,8 +70,7 @@ impl<'a> Planner<'a> {
     }
 
     pub fn left_draft(&mut self, item: &Item) {
-        let said = format!("{} has a saved draft, which --draft pulls", label(item));
-        self.say(item.note(said));
+        self.say(item.note("it has a saved draft, which --draft pulls"));
     }
 
     pub fn renamed(&mut self, item: &Item, hint: &str) {
@@ -199,6 +198,15 @@ impl<'a> Planner<'a> {
     fn fail(&mut self, problem: Diagnostic) {
         self.say(problem);
         self.plan.has_failed = true;
+    }
+}
+
+/// For a merge that takes a draft, which callers would get once the file is applied.
+pub(super) fn warn_if_published(merged: &mut Merged) {
+    let item = merged.change.item;
+    if !merged.taken.is_empty() && !item.is_draft() {
+        let said = format!("{} took a draft; applying it publishes that", label(item));
+        merged.warnings.push(item.warning(None, said).code("draft"));
     }
 }
 
