@@ -73,6 +73,10 @@ fn a_conflict_ends_when_git_has_taken_the_edit_in_beside_its_own_change() {
             assert!(rig.hears("a").contains("outage"));
             assert_eq!(rig.hears("a").contains("the-end"), reason == "Succeeded");
         }
+        // An alert follows this event, and here no edit was lost.
+        pass(1).await;
+        let events = &rig.cluster.state().events;
+        assert!(events.iter().all(|(_, it)| it.reason != "DriftCorrected"));
     });
 }
 
