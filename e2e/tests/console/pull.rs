@@ -86,6 +86,8 @@ fn a_saved_draft_is_noted_and_pulled_on_request() {
     assert_eq!(said(" --draft"), [false, true]);
     let pulled = LINE.replace("Hello there", "Hello you");
     assert_eq!(desk.read("flows/line.yaml"), pulled);
+    let report = desk.run(1, "diff flows --instance ARN");
+    assert_has(&report, &["it has a saved draft, which is not shown here"]);
     // What was pulled is now a change in the file, which the published flow does not undo.
     assert_has(&pull(""), &[NOTE, "0 files changed"]);
 
@@ -93,6 +95,8 @@ fn a_saved_draft_is_noted_and_pulled_on_request() {
     let unpublished = |text: &str| text.replace("spec:\n", "spec:\n  publish: false\n");
     desk.write("old/line.yaml", &unpublished(LINE));
     desk.write("flows/line.yaml", &unpublished(LINE));
+    let report = desk.run(1, "diff flows --instance ARN");
+    assert!(!report.contains("saved draft"), "{report}");
     assert_eq!(said(" --base old"), [false, false]);
     assert_eq!(desk.read("flows/line.yaml"), unpublished(&pulled));
     // So does one whose base was a draft, unless it equals what is published.

@@ -44,9 +44,19 @@ pub fn entry(item: &Item, preview: &Preview) -> Entry {
         steps: preview.steps.clone(),
         reason: stops.then(|| verdict.reason.as_str()),
         message: stops.then(|| verdict.message.clone()),
-        hint: preview.renamed_to.as_deref().map(rename_hint),
+        hint: hint(item, preview, state),
         ..entry
     }
+}
+
+fn hint(item: &Item, preview: &Preview, state: State) -> Option<String> {
+    if let Some(name) = &preview.renamed_to {
+        return Some(rename_hint(name));
+    }
+    let live = preview.live.as_ref().filter(|_| state == State::Changed)?;
+    let hint = "it has a saved draft, which is not shown here and which new content would replace";
+    let is_hidden = live.draft.is_some() && live.draft.as_ref() != live_content(item, live);
+    is_hidden.then(|| hint.to_owned())
 }
 
 /// For a flow that behaves as the live one does: what differs on the console's canvas.
