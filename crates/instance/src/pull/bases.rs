@@ -38,7 +38,7 @@ pub fn is_same_document(base: &Base, item: &Item, theirs: &Theirs) -> bool {
         && (&old.doc, &old.header, values) == (&item.doc, &item.header, &theirs.values)
 }
 
-/// For each of `wanted`: its object in `base`, or else what the controller last wrote.
+/// For each of `wanted`: a backup's own base, its object in `base`, or what the controller last wrote.
 pub async fn find<'a>(
     base: Option<&'a mut Inputs>,
     inputs: &Inputs,
@@ -50,6 +50,12 @@ pub async fn find<'a>(
         return Ok(from_cluster(wanted, cluster).await);
     };
     let mut found = from_files(base, inputs, wanted, from).await?;
+    // A backup knows what its edit was made from, and what is deployed by now is later.
+    for (found, (_, theirs)) in found.iter_mut().zip(wanted) {
+        if let Some(Ok(own)) = &theirs.base {
+            *found = Ok(Base::Applied(own.clone()));
+        }
+    }
     // The controller also knows the keys that no file resolves, such as those of the cluster's ConfigMap.
     let is_lacking = |(found, (item, _)): (&Found, &(&Item, &Theirs))| match found {
         Ok(Base::File(old, values)) => {
