@@ -34,6 +34,7 @@ pub fn entry(item: &Item, preview: &Preview) -> Entry {
         (Some(wanted), State::Unchanged) => layout_only(item, preview, wanted),
         (Some(wanted), _) => compared(item, preview, wanted),
     };
+    let differs = state == State::Changed || entry.moved_blocks > 0 || entry.designer_changed;
     let stops = verdict.reason != Reason::Succeeded;
     Entry {
         state,
@@ -44,17 +45,17 @@ pub fn entry(item: &Item, preview: &Preview) -> Entry {
         steps: preview.steps.clone(),
         reason: stops.then(|| verdict.reason.as_str()),
         message: stops.then(|| verdict.message.clone()),
-        hint: hint(item, preview, state),
+        hint: hint(item, preview, differs),
         ..entry
     }
 }
 
-fn hint(item: &Item, preview: &Preview, state: State) -> Option<String> {
+fn hint(item: &Item, preview: &Preview, differs: bool) -> Option<String> {
     if let Some(name) = &preview.renamed_to {
         return Some(rename_hint(name));
     }
-    let live = preview.live.as_ref().filter(|_| state == State::Changed)?;
-    let hint = "it has a saved draft, which is not shown here and which new content would replace";
+    let live = preview.live.as_ref().filter(|_| differs)?;
+    let hint = "it has a saved draft, which is not compared; by default, new content that lacks the draft's edits is a Conflict";
     let is_hidden = live.draft.is_some() && live.draft.as_ref() != live_content(item, live);
     is_hidden.then(|| hint.to_owned())
 }
