@@ -196,6 +196,8 @@ pub async fn plan(
                     Some(Ok(mut merged)) => {
                         if takes_draft {
                             plan::warn_if_published(&mut merged);
+                        } else if is_base_draft {
+                            planner.replaced_draft(&merged.change);
                         }
                         planner.merged(merged, theirs.backup.as_deref(), base.and_then(Result::err))
                     }

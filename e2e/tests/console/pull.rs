@@ -70,6 +70,7 @@ fn edit(desk: &Desk, change: impl FnOnce(&mut Vec<Value>)) {
 fn a_saved_draft_is_noted_and_pulled_on_request() {
     const NOTE: &str = "flow line: it has a saved draft, which --draft pulls";
     const WARNING: &str = "flow line took a draft; applying it publishes that";
+    const HINT: &str = "it has a saved draft, which is not compared";
     let desk = deployed();
     let pull = |flags: &str| desk.run(0, &format!("pull flows --instance ARN{flags}"));
     assert!(!pull("").contains("draft"));
@@ -77,6 +78,11 @@ fn a_saved_draft_is_noted_and_pulled_on_request() {
     let published = instance.flow("line").unwrap().published.unwrap();
     let draft = published.replace("Hello there", "Hello you");
     instance.save_draft("line", &draft).unwrap();
+
+    assert!(!desk.run(0, "diff flows --instance ARN").contains(HINT));
+    let moved = LINE.replace("{id: end,", "{id: end, position: [900, 900],");
+    desk.write("moved/line.yaml", &moved);
+    assert_has(&desk.run(0, "diff moved --instance ARN"), &[HINT]);
 
     assert_has(&pull(""), &[NOTE, "0 files changed"]);
     let said = |flags: &str| {
@@ -87,7 +93,7 @@ fn a_saved_draft_is_noted_and_pulled_on_request() {
     let pulled = LINE.replace("Hello there", "Hello you");
     assert_eq!(desk.read("flows/line.yaml"), pulled);
     let report = desk.run(1, "diff flows --instance ARN");
-    assert_has(&report, &["it has a saved draft, which is not shown here"]);
+    assert_has(&report, &[HINT]);
     // What was pulled is now a change in the file, which the published flow does not undo.
     assert_has(&pull(""), &[NOTE, "0 files changed"]);
 
@@ -96,7 +102,7 @@ fn a_saved_draft_is_noted_and_pulled_on_request() {
     desk.write("old/line.yaml", &unpublished(LINE));
     desk.write("flows/line.yaml", &unpublished(LINE));
     let report = desk.run(1, "diff flows --instance ARN");
-    assert!(!report.contains("saved draft"), "{report}");
+    assert!(!report.contains(HINT), "{report}");
     assert_eq!(said(" --base old"), [false, false]);
     assert_eq!(desk.read("flows/line.yaml"), unpublished(&pulled));
     // So does one whose base was a draft, unless it equals what is published.
@@ -106,6 +112,38 @@ fn a_saved_draft_is_noted_and_pulled_on_request() {
     desk.write("flows/line.yaml", &fixed(LINE));
     assert_eq!(said(" --base old"), [false, true]);
     assert_eq!(desk.read("flows/line.yaml"), fixed(&pulled));
+}
+
+#[test]
+fn a_hotfix_of_what_was_live_does_not_undo_a_draft() {
+    let desk = deployed();
+    let staged = LINE
+        .replace("spec:\n", "spec:\n  publish: false\n")
+        .replace("Hello there", "Hello you");
+    desk.write("published/line.yaml", LINE);
+    desk.write("staged/line.yaml", &staged);
+    desk.write("flows/line.yaml", &staged);
+    let instance = &desk.env.instance;
+    let live = instance.flow("line").unwrap().published.unwrap();
+    let old = desk.revision("applied=line");
+    desk.deploy("flows");
+    eventually("the record of the draft", || {
+        let records = ["get", "controllerrevisions", "-o=name"];
+        (!desk.env.kubectl(records).contains(&old)).then_some(())
+    });
+    desk.env.controller().stop();
+    (instance.publish("line", &live.replace("Thank you", "Thanks"))).unwrap();
+
+    let pull = |code, flags: &str| desk.run(code, &format!("pull flows --instance ARN{flags}"));
+    for base in ["", " --base staged"] {
+        assert_has(&pull(1, base), &["was a draft", "last published"]);
+        assert_eq!(desk.read("flows/line.yaml"), staged);
+    }
+    pull(0, " --base published");
+    let fixed = |text: &str| text.replace("Thank you", "Thanks");
+    assert_eq!(desk.read("flows/line.yaml"), fixed(&staged));
+    pull(0, " --theirs");
+    assert_eq!(desk.read("flows/line.yaml"), fixed(LINE));
 }
 
 #[test]
@@ -241,7 +279,8 @@ fn an_overwritten_edit_is_recovered_from_the_cluster() {
         (!desk.env.kubectl(records).contains(&old)).then_some(())
     });
     desk.write("base/line.yaml", LINE);
-    for base in ["", " --base base"] {
+    desk.write("later/line.yaml", &later);
+    for base in ["", " --base base", " --base later"] {
         desk.write("flows/line.yaml", &later);
         assert!(!(desk.run(0, &format!("pull flows --overwritten{base}"))).contains("warning"));
         assert_eq!(

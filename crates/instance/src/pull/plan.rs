@@ -95,19 +95,8 @@ impl<'a> Planner<'a> {
         let file = Arc::as_ptr(&item.source);
         for conflict in &merged.conflicts {
             let said = format!("in {}, {conflict}", label(item));
-            let said = item
-                .error(conflict.taken.action.as_deref(), said)
-                .code("conflict");
-            if self.takes_theirs {
-                self.say(
-                    said.severity(Severity::Warning)
-                        .help("--theirs takes Connect's side"),
-                );
-            } else {
-                self.say(said.help("the file is left as it is; give the field Connect's value and pull again, or pass --theirs; to keep your own value, set it again afterwards"));
-                self.held.insert(file);
-                self.plan.needs_choice = true;
-            }
+            let said = item.error(conflict.taken.action.as_deref(), said);
+            self.conflict(item, said, "give the field Connect's value and pull again, or pass --theirs; to keep your own value, set it again afterwards");
         }
         if merged.taken.is_empty() {
             return self.plan.diagnostics.extend(merged.warnings);
@@ -127,6 +116,36 @@ impl<'a> Planner<'a> {
             self.fail(refusal);
         }
         self.merges.push((merged, why_no_base));
+    }
+
+    /// For a base that was a draft, and content that was published since. If that was edited from
+    /// what was live before, the merge takes all that only the draft had for an edit, and undoes it.
+    pub fn replaced_draft(&mut self, change: &Change) {
+        let item = change.item;
+        let Some((old, new)) = item.doc.as_deref().zip(change.doc()) else {
+            return;
+        };
+        let [old, new] =
+            [&old.content, &new.content].map(|it| (&it.start_action, &it.actions, &it.settings));
+        if old != new {
+            let said = format!(
+                "{} was a draft, and something else has been published",
+                label(item)
+            );
+            self.conflict(item, item.error(None, said), "if the edit started from what was live, pass --base with the revision that was last published; if it started from the draft, pass --theirs");
+        }
+    }
+
+    /// Holds the item's file back, unless Connect's side wins.
+    fn conflict(&mut self, item: &Item, said: Diagnostic, help: &str) {
+        let said = said.code("conflict");
+        if self.takes_theirs {
+            let said = said.severity(Severity::Warning);
+            return self.say(said.help("--theirs takes Connect's side"));
+        }
+        self.say(said.help(format!("the file is left as it is; {help}")));
+        self.held.insert(Arc::as_ptr(&item.source));
+        self.plan.needs_choice = true;
     }
 
     fn would_lose_work(&mut self, change: &Change) -> Option<Diagnostic> {
