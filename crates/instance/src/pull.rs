@@ -2,6 +2,7 @@
 
 mod backups;
 mod bases;
+mod drafts;
 mod offers;
 mod plan;
 mod revisions;
@@ -68,6 +69,8 @@ struct Theirs {
     is_exact: bool,
     /// Whether `snapshot` was saved and not published.
     is_draft: bool,
+    /// What is published, if `snapshot` is a draft.
+    published: Option<Snapshot>,
     /// A saved draft other than `snapshot`, which is the side to take if the base was a draft.
     draft: Option<Snapshot>,
     /// What the item's keys stand for.
@@ -187,19 +190,21 @@ pub async fn plan(
                 let next = (!theirs.is_exact).then(|| results.next());
                 let (result, base) = next.flatten().unzip();
                 let base = base.flatten();
-                let is_base_draft = base.is_some_and(|it| it.is_ok_and(bases::is_draft));
-                let takes_draft = theirs.is_draft || (theirs.draft.is_some() && is_base_draft);
+                let (base, why_no_base) = (base.and_then(Result::ok), base.and_then(Result::err));
+                let takes_draft = drafts::is_taken(theirs, base);
                 if theirs.draft.is_some() && !takes_draft {
                     planner.left_draft(item);
                 }
                 match result {
                     Some(Ok(mut merged)) => {
                         if takes_draft {
-                            plan::warn_if_published(&mut merged);
-                        } else if is_base_draft {
-                            planner.replaced_draft(&merged.change);
+                            drafts::warn_if_published(&mut merged);
                         }
-                        planner.merged(merged, theirs.backup.as_deref(), base.and_then(Result::err))
+                        if base.is_some_and(|it| drafts::may_undo_base(&merged, it, theirs, naming))
+                        {
+                            planner.may_undo_draft(item);
+                        }
+                        planner.merged(merged, theirs.backup.as_deref(), why_no_base)
                     }
                     Some(Err(why)) => planner.failed(item, &why),
                     None => {}

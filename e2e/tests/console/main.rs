@@ -3,6 +3,7 @@
 
 mod comments;
 mod diff;
+mod drafts;
 mod examples;
 mod export;
 mod gate;

@@ -46,6 +46,7 @@ pub async fn from_backups(
             snapshot: snapshot_of(&backup.data),
             is_exact: false,
             is_draft: backup.data.draft,
+            published: None,
             draft: None,
             values: values(item, &backup.data, &recorded, &shared, &deleted),
             arn: backup.data.arn.clone(),

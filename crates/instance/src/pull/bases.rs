@@ -52,8 +52,10 @@ pub async fn find<'a>(
     let mut found = from_files(base, inputs, wanted, from).await?;
     // A backup knows what its edit was made from, and what is deployed by now is later.
     for (found, (_, theirs)) in found.iter_mut().zip(wanted) {
-        if let Some(Ok(own)) = &theirs.base {
-            *found = Ok(Base::Applied(own.clone()));
+        let own = theirs.base.clone().and_then(Result::ok).map(Base::Applied);
+        // But what was published beside our draft need not have been made from that.
+        if let Some(own) = own.filter(|own| theirs.is_draft || !is_draft(own)) {
+            *found = Ok(own);
         }
     }
     // The controller also knows the keys that no file resolves, such as those of the cluster's ConfigMap.

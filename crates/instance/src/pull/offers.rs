@@ -119,12 +119,15 @@ fn offer(item: &Item, location: Location, draft: bool) -> Offer {
         return Offer::Missing;
     };
     let own = snapshot(live, content);
-    let other = live.draft.as_ref().filter(|draft| *draft != content);
+    let is_draft = live.draft.as_ref() == Some(content);
+    let published = live.published.as_ref().filter(|_| is_draft);
+    let draft = live.draft.as_ref().filter(|_| !is_draft);
     Offer::Content(Box::new(Theirs {
         is_exact: is_exact(item, &own, &location.refs),
         snapshot: own,
-        is_draft: live.draft.as_ref() == Some(content),
-        draft: other.map(|draft| snapshot(live, draft)),
+        is_draft,
+        published: published.map(|published| snapshot(live, published)),
+        draft: draft.map(|draft| snapshot(live, draft)),
         values: location.refs,
         arn: live.arn.clone(),
         name: Some(live.name.clone()),

@@ -118,22 +118,12 @@ impl<'a> Planner<'a> {
         self.merges.push((merged, why_no_base));
     }
 
-    /// For a base that was a draft, and content that was published since. If that was edited from
-    /// what was live before, the merge takes all that only the draft had for an edit, and undoes it.
-    pub fn replaced_draft(&mut self, change: &Change) {
-        let item = change.item;
-        let Some((old, new)) = item.doc.as_deref().zip(change.doc()) else {
-            return;
-        };
-        let [old, new] =
-            [&old.content, &new.content].map(|it| (&it.start_action, &it.actions, &it.settings));
-        if old != new {
-            let said = format!(
-                "{} was a draft, and something else has been published",
-                label(item)
-            );
-            self.conflict(item, item.error(None, said), "if the edit started from what was live, pass --base with the revision that was last published; if it started from the draft, pass --theirs");
-        }
+    pub fn may_undo_draft(&mut self, item: &Item) {
+        let said = format!(
+            "{} was a draft, but Connect's side may have been edited from what was live",
+            label(item)
+        );
+        self.conflict(item, item.error(None, said), "if it was, pass --base with the revision that was last published; if it was edited from the draft, pass --theirs");
     }
 
     /// Holds the item's file back, unless Connect's side wins.
@@ -220,15 +210,6 @@ impl<'a> Planner<'a> {
     }
 }
 
-/// For a merge that takes a draft, which callers would get once the file is applied.
-pub(super) fn warn_if_published(merged: &mut Merged) {
-    let item = merged.change.item;
-    if !merged.taken.is_empty() && !item.is_draft() {
-        let said = format!("{} took a draft; applying it publishes that", label(item));
-        merged.warnings.push(item.warning(None, said).code("draft"));
-    }
-}
-
 /// The actions that the file had without a position, and that gain one which `taken` does not list.
 fn pinned_blocks(change: &Change, taken: &[Taken]) -> usize {
     let (Some(old), Some(new)) = (&change.item.doc, change.doc()) else {
@@ -242,6 +223,6 @@ fn pinned_blocks(change: &Change, taken: &[Taken]) -> usize {
         .count()
 }
 
-fn label(item: &Item) -> String {
+pub(super) fn label(item: &Item) -> String {
     format!("{} {}", item.noun(), item.name())
 }
