@@ -76,7 +76,7 @@ fn a_hotfix_of_what_was_live_does_not_undo_a_draft() {
         desk.write("flows/line.yaml", &staged);
         for base in ["", " --base staged"] {
             let said = desk.run(1, &format!("{pull}{base}"));
-            assert_has(&said, &["was a draft", "last published"]);
+            assert_has(&said, &["was a draft", "before the draft"]);
             assert_eq!(desk.read("flows/line.yaml"), staged);
         }
         desk.run(0, &format!("{pull} --base published"));

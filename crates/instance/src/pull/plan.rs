@@ -123,7 +123,7 @@ impl<'a> Planner<'a> {
             "{} was a draft, but Connect's side may have been edited from what was live",
             label(item)
         );
-        self.conflict(item, item.error(None, said), "if it was, pass --base with the revision that was last published; if it was edited from the draft, pass --theirs");
+        self.conflict(item, item.error(None, said), "if it was, pass --base with the last revision before the draft; if it was edited from the draft, pass --theirs");
     }
 
     /// Holds the item's file back, unless Connect's side wins.
