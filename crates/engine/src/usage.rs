@@ -186,15 +186,26 @@ impl Engine {
                 match first.filter(|_| goal == Goal::Delete) {
                     Some(first) => Usage::After(first.label.clone()),
                     None if cycle.is_empty() => Usage::Unused,
-                    None => {
-                        let tokens = cycle.iter().map(|user| Topic::Resource(user.token.clone()));
-                        let mut members = tokens.flat_map(|token| view.find(&token));
-                        let has_given_up = members.any(|it| it.has_given_up_emptying());
-                        Usage::InCycle { has_given_up }
-                    }
+                    None => self.in_cycle(object, &cycle),
                 }
             }
         })
+    }
+
+    fn in_cycle(&self, object: &Object, cycle: &[User]) -> Usage {
+        let view = self.world.view(&object.id);
+        let tokens = cycle.iter().map(|user| Topic::Resource(user.token.clone()));
+        let members: Vec<_> = tokens.flat_map(|token| view.find(&token)).collect();
+        // To open the cycle is of no use while another member has to wait for a later scan than ours.
+        let mut handles = members.iter().filter_map(|it| self.world.handle(&it.id));
+        if handles.any(|it| it.memory().scan.is_some_and(|scan| scan.is_open)) {
+            view.listen(&Topic::Scan);
+            if self.scanner.is_busy() {
+                return Usage::Checking;
+            }
+        }
+        let has_given_up = members.iter().any(|it| it.has_given_up_emptying());
+        Usage::InCycle { has_given_up }
     }
 
     fn in_use(&self, object: &Object, chain: &Chain) -> Usage {

@@ -63,6 +63,12 @@ impl Scanner {
         }
     }
 
+    /// Whether a scan is under way or has been asked for, so that its end will be announced.
+    pub(super) fn is_busy(&self) -> bool {
+        let state = self.state.lock();
+        state.running.is_some() || !state.wanted.is_empty()
+    }
+
     pub fn note_deleted(&self, token: &str) {
         self.state.lock().deleted.insert(token.into());
     }

@@ -326,6 +326,25 @@ fn an_opened_cycle_waits_for_a_slow_scan_and_keeps_a_note_on_its_stub() {
 }
 
 #[test]
+fn a_cycle_is_not_opened_in_vain_while_one_of_its_flows_waits_for_a_later_scan() {
+    for later in ["a", "b"] {
+        play(Policies::DEVELOPMENT, async |rig| {
+            (rig.emulator).configure(|it| it.quirks.refuses_deleting_referenced = true);
+            rig.apply("a", specs::flow("text", &["flow:b"]));
+            rig.deploy("b", specs::flow("text", &["flow:a"])).await;
+            rig.reaches("a", "Succeeded").await;
+            // A scan takes longer than a flow may stay empty.
+            (0..90).for_each(|n| drop(rig.create_foreign(&format!("foreign {n}"))));
+            ["a", "b"].iter().for_each(|name| rig.delete(name));
+            pass(30).await;
+            rig.annotate(later, REQUESTED_AT, "now");
+            rig.gone("a").await;
+            rig.gone("b").await;
+        });
+    }
+}
+
+#[test]
 fn a_routing_profile_stays_while_a_user_has_it_and_keeps_its_queue() {
     play(Policies::DEVELOPMENT, async |rig| {
         rig.apply("hours", specs::hours("UTC"));
