@@ -186,19 +186,19 @@ impl Engine {
                 match first.filter(|_| goal == Goal::Delete) {
                     Some(first) => Usage::After(first.label.clone()),
                     None if cycle.is_empty() => Usage::Unused,
-                    None => self.in_cycle(object, &cycle),
+                    None => self.in_cycle(object, &cycle, memory.emptied_at.is_some()),
                 }
             }
         })
     }
 
-    fn in_cycle(&self, object: &Object, cycle: &[User]) -> Usage {
+    fn in_cycle(&self, object: &Object, cycle: &[User], is_emptied: bool) -> Usage {
         let view = self.world.view(&object.id);
         let tokens = cycle.iter().map(|user| Topic::Resource(user.token.clone()));
         let members: Vec<_> = tokens.flat_map(|token| view.find(&token)).collect();
-        // To open the cycle is of no use while another member has to wait for a later scan than ours.
+        // An emptied flow stays so while another member waits for a later scan than its own.
         let mut handles = members.iter().filter_map(|it| self.world.handle(&it.id));
-        if handles.any(|it| it.memory().scan.is_some_and(|scan| scan.is_open)) {
+        if is_emptied && handles.any(|it| it.memory().scan.is_some_and(|scan| scan.is_open)) {
             view.listen(&Topic::Scan);
             if self.scanner.is_busy() {
                 return Usage::Checking;

@@ -35,7 +35,7 @@ fn on_paused_clock<T>(run: impl Future<Output = T>) -> T {
 
 #[test]
 fn random_runs_keep_every_promise() {
-    let regressions = [61, 121, 204, 268, 352, 460, 499, 539, 543, 641];
+    let regressions = [61, 121, 204, 268, 352, 460, 499, 539, 543, 641, 950];
     run_seeds(SEEDS.chain(regressions), chaos::Chaos::play);
 }
 

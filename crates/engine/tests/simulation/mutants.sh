@@ -97,6 +97,6 @@ mutant "refill what was emptied" decide/deletion.rs 's/facts.related.emptied_for
 mutant "back up a note on what was emptied" decide/deletion.rs 's/gaps::at_risk\(facts, &applied, live, false\)/Vec::new()/'
 mutant "refill before retaining" decide.rs 's/&& !deletion::may_be_emptied\(&object.status\)//'
 mutant "empty a cycle only once" object.rs 's/\|it\| it.given_up &&/|it| false &&/'
-mutant "open a cycle only when all of it has been scanned" usage.rs 's/if self.scanner.is_busy\(\)/if false/'
+mutant "keep a cycle open while the rest of it is scanned" usage.rs 's/if self.scanner.is_busy\(\)/if false/'
 mutant "restart a task that panics" supervise.rs 's/while AssertUnwindSafe/if AssertUnwindSafe/'
 exit $((survivors > 0))

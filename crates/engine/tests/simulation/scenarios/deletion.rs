@@ -326,7 +326,7 @@ fn an_opened_cycle_waits_for_a_slow_scan_and_keeps_a_note_on_its_stub() {
 }
 
 #[test]
-fn a_cycle_is_not_opened_in_vain_while_one_of_its_flows_waits_for_a_later_scan() {
+fn a_cycle_stays_open_while_one_of_its_flows_waits_for_a_later_scan() {
     for later in ["a", "b"] {
         play(Policies::DEVELOPMENT, async |rig| {
             (rig.emulator).configure(|it| it.quirks.refuses_deleting_referenced = true);
